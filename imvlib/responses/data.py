@@ -137,16 +137,25 @@ class Responses(Tabular):
     @property
     def notes(self) -> list[Message]:
         """What was decided while reading, and any item that may be keyed the other way."""
-        notes = list(self.reading_notes)
-        if self.reversed:
-            notes.append(Message("Reversed: {}.", named(self.reversed)))
+        return self.coding_notes + self.keying_notes
+
+    @property
+    def coding_notes(self) -> list[Message]:
+        """What was decided while reading, and which items were turned round."""
+        turned = [Message("Reversed: {}.", named(self.reversed))] if self.reversed else []
+        return self.reading_notes + turned
+
+    @property
+    def keying_notes(self) -> list[Message]:
+        """Advice on any items that may be keyed the other way, if all measure one trait."""
         r, n = self._item_rest
         weak = np.flatnonzero((r < NEAR_ZERO) & (n >= FEWEST_FOR_A_CORRELATION))
-        if found := listed(f"{quoted(self.items[j])} ({r[j]:z.2f})" for j in weak):
-            advice = "Look at {key}" if self.key else "List reverse-keyed items in {reverse}"
-            template = f"Negative or near-zero item–rest correlation: {{}}. {advice}, and check "
-            notes.append(Message(template + "that all the items measure one thing.", found))
-        return notes
+        if not len(weak):
+            return []
+        found = listed(f"{quoted(self.items[j])} ({r[j]:z.2f})" for j in weak)
+        advice = "Look at {key}" if self.key else "List reverse-keyed items in {reverse}"
+        template = f"Negative or near-zero item–rest correlation: {{}}. {advice}, and check "
+        return [Message(template + "that all the items measure one thing.", found)]
 
     def select(self, items: Any = None, people: Any = None) -> Responses:
         """Some items, by name, and some people, by position, slice or mask, on the same scale.
