@@ -3,16 +3,9 @@
 from imvlib import datasets, diagnostics, studies
 from imvlib.comparison import Comparison, ScaleIMV, compare
 from imvlib.estimation import ConvergenceWarning, ItemFit, Model, ScaleFit, fit_item, fit_scale
-from imvlib.imv import (
-    IMV,
-    Interval,
-    Part,
-    coin,
-    imv_binary,
-    imv_dichotomized,
-    imv_pairwise,
-    imv_thresholded,
-)
+from imvlib.imv.binary import coin
+from imvlib.imv.measures import imv_binary, imv_dichotomized, imv_pairwise, imv_thresholded
+from imvlib.imv.result import IMV, Interval, Part
 from imvlib.items import GRM, PCM, Item, Keying, Loading, Nominal, Sequential, ThreePL, TwoPL
 from imvlib.responses import ResponseError, Responses, read_responses
 from imvlib.scales import Abilities, Group, Reliability, Scale, SumScores, load_scale, normal_grid

@@ -10,7 +10,7 @@ from imvbook.study.section import Figure, Section
 from imvbook.study.words import MODEL_NAMES, in_full
 from imvlib import Comparison, ResponseError, ScaleFit, Table, compare, fit_scale
 from imvlib.comparison.folds import notes_on_folds
-from imvlib.comparison.scale_imv import INTERVAL_NOTE
+from imvlib.comparison.result import INTERVAL_NOTE
 from imvlib.explore import Chart, ControlError, Download
 from imvlib.explore.definition import Progress
 

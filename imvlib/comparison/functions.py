@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from imvlib._checks import Floats, Ints, Progress, numbers
-from imvlib.imv.predictions import ROUNDING, ROW_SUM_TOLERANCE
+from imvlib.imv.measures import ROUNDING, ROW_SUM_TOLERANCE
 from imvlib.responses import Responses
 
 

@@ -1,4 +1,4 @@
-"""The result of a cross-validated comparison."""
+"""The results of a cross-validated comparison, and of one bet within it."""
 
 from __future__ import annotations
 
@@ -10,15 +10,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from imvlib._checks import Floats, Ints, one_of
+from imvlib._checks import Floats, Ints, Seed, one_of
 from imvlib._running import long_run
 from imvlib.charts import Chart, plot_panels
+from imvlib.charts.chart import Charted
 from imvlib.comparison.folds import notes_on_folds
-from imvlib.comparison.scale_imv import INTERVAL_NOTE, ScaleIMV, mean_over_items
-from imvlib.imv.bootstrap import RESAMPLES, Bootstrap, Interval
-from imvlib.imv.result import imv_of
+from imvlib.imv.result import IMV, RESAMPLES, SIDES, Interval, imv_of, title_and_notes
 from imvlib.imv.splits import KINDS, WEIGHTINGS, Measure, dichotomized, named_sides, polytomous
-from imvlib.imv.tally import TINY, Bets
+from imvlib.imv.tally import TINY, Bets, Samples
 from imvlib.responses import Responses
 from imvlib.tables import Table, Tabular
 
@@ -26,6 +25,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PREVALENCE = "prevalence"
+INTERVAL_NOTE = (
+    "It is an interval for the gain of these models as fitted to this many people: not for the "
+    "gain with unlimited data, and not a test of which model is true. It holds the predictions "
+    "fixed, so it leaves out the noise of refitting."
+)
 
 
 class HeldOutItem(NamedTuple):
@@ -181,22 +185,95 @@ class Comparison(Tabular):
         """The table's rows. Each model is tallied once, for all the rows that it is in."""
         names = [PREVALENCE, *self.models]
         pairs = [(i, j) for i in (0, 1) for j in range(i + 1, len(names))]
-        bootstrap, rows = Bootstrap(len(self.order), RESAMPLES, rng=0), []
+        samples, rows = Samples.bootstrap(len(self.order), RESAMPLES, rng=0), []
         with long_run(self.progress) as report:
             for turn, kind in enumerate(KINDS):
-                values, replicates, below = [], [], np.zeros(len(names), dtype=bool)
+                values, below = [], np.zeros(len(names), dtype=bool)
                 for done, item in enumerate(self.held_out.values()):
                     if report:
                         report((turn + done / len(self.held_out)) / len(KINDS), "Scoring")
-                    bets = item.bets(polytomous(kind, self.weighting, item.labels), names)
-                    observed, resampled = bets.tally(), bets.tally(bootstrap)
-                    values.append([observed.values(*pair).item() for pair in pairs])
-                    replicates.append(np.array([resampled.values(*pair) for pair in pairs]))
-                    below |= observed.shortfalls[:, 0] > 0
-                means = zip(
-                    map(fmean, np.transpose(values)), mean_over_items(replicates), strict=True
-                )
-                for (i, j), (value, draws) in zip(pairs, means, strict=True):
+                    measure = polytomous(kind, self.weighting, item.labels)
+                    tally = item.bets(measure, names).tally(samples)
+                    values.append(np.array([tally.values(*pair) for pair in pairs]))
+                    below |= tally.shortfalls[:, 0] > 0
+                for (i, j), means in zip(pairs, _mean_over_items(values), strict=True):
                     worse = ", ".join(compress([names[i], names[j]], below[[i, j]]))
-                    rows.append([kind, names[i], names[j], value, *Interval.of(draws, 0.95), worse])
+                    ends = Interval.of(means, 0.95)
+                    rows.append([kind, names[i], names[j], means[0].item(), *ends, worse])
         return rows
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ScaleIMV(Charted):
+    """How much better one model predicts a scale's held-out responses than another does.
+
+    Attributes
+    ----------
+    baseline, enhanced
+        The two models' names.
+    items
+        Each item's `IMV`, with its parts, by name.
+    """
+
+    baseline: str
+    enhanced: str
+    items: dict[str, IMV]
+
+    @property
+    def value(self) -> float:
+        """The plain mean over items, which ``float(result)`` also gives."""
+        return fmean(self.by_item.values())
+
+    @property
+    def by_item(self) -> dict[str, float]:
+        """Each item's value."""
+        return {name: result.value for name, result in self.items.items()}
+
+    @property
+    def below_chance(self) -> tuple[str, ...]:
+        """Which of "baseline" and "enhanced" did worse than a fair coin on some item's part."""
+        results = self.items.values()
+        return tuple(side for side in SIDES if any(side in each.below_chance for each in results))
+
+    def __float__(self) -> float:
+        return self.value
+
+    def interval(self, level: float = 0.95, resamples: int = RESAMPLES, rng: Seed = 0) -> Interval:
+        """A percentile bootstrap interval over people.
+
+        It is for the gain of these models as fitted to this many people, and is no test of which
+        model is true. The predictions are held fixed, so it leaves out the noise of refitting.
+        """
+        return Interval.of(self._resampled(resamples, rng)[-1], level)
+
+    def table(self, level: float = 0.95, resamples: int = RESAMPLES, rng: Seed = 0) -> Table:
+        """Each item's value and `interval`, then their mean's."""
+        values = [*self.by_item.items(), ("Mean", self.value)]
+        each = zip(values, self._resampled(resamples, rng), strict=True)
+        rows = [[*value, *Interval.of(resampled, level)] for value, resampled in each]
+        name = f"{self._kind} of {self.enhanced} over {self.baseline}"
+        title, notes = title_and_notes(name, self.value, self.below_chance)
+        notes.insert(0, f"Low and high bound a {100 * level:g}% interval. {INTERVAL_NOTE}")
+        return Table(["Item", "IMV", "Low", "High"], rows, title, notes, digits=4)
+
+    def chart(self) -> Chart:
+        """Each item's value and 95% interval, then their mean's."""
+        chart = Chart(x=self._kind, title=f"{self.enhanced} over {self.baseline}")
+        names, values, lows, highs = zip(*self.table().rows, strict=True)
+        return chart.intervals(names, values, lows, highs).rule(x=0)
+
+    @property
+    def _kind(self) -> str:
+        return next(iter(self.items.values())).bets.measure.name
+
+    def _resampled(self, resamples: int, rng: Seed) -> list[Floats]:
+        """Each item's value in each sample, then their mean. One resample serves every item."""
+        bets = [result.bets for result in self.items.values()]
+        samples = Samples.bootstrap(len(bets[0].x), resamples, rng)
+        values = [each.tally(samples).values() for each in bets]
+        return [*values, _mean_over_items(values)]
+
+
+def _mean_over_items(values: list[Floats]) -> Floats:
+    """The mean, added up in order of size so that the items' order changes no digit."""
+    return np.sort(values, axis=0).mean(axis=0)

@@ -1,7 +1,5 @@
 """The four steps of the binary IMV: clip, mean log-likelihood, coin, ratio."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,18 +1,25 @@
 """The binary, thresholded, pairwise and dichotomized IMV of two sets of predictions."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import compress
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from imvlib._checks import Floats, case_weights, require_same_order
+from imvlib._checks import (
+    MOST_CATEGORIES,
+    Floats,
+    Ints,
+    case_weights,
+    category_codes,
+    numbers,
+    refuse_where,
+    require_same_order,
+)
 from imvlib.imv.binary import mean_loglik, shortfall, solve_coin, vigorish
-from imvlib.imv.predictions import category_probabilities, matching_responses, probabilities
 from imvlib.imv.result import IMV, SIDES, Part, imv_of
 from imvlib.imv.splits import BINARY, Measure, dichotomized, named_sides, polytomous
 from imvlib.imv.tally import Bets
@@ -20,6 +27,9 @@ from imvlib.imv.tally import Bets
 # Predictions this far below a fair coin, in nats a response and in all, are a mistake, not noise.
 GROSS_SHORTFALL = 0.5
 GROSS_SHORTFALL_IN_ALL = 20
+# Room for probabilities that were stored in single precision or printed to six decimals.
+ROW_SUM_TOLERANCE = 1e-4
+ROUNDING = 1e-12
 
 
 def imv_binary(
@@ -49,10 +59,10 @@ def imv_binary(
     """
     require_same_order({"y": y, "baseline": baseline, "enhanced": enhanced, "weights": weights})
     models = [
-        probabilities(baseline, "baseline", 0, 1).reshape(1, -1).copy(),
-        probabilities(enhanced, "enhanced", 0, 1).reshape(1, -1).copy(),
+        _probabilities(baseline, "baseline", 0, 1).reshape(1, -1).copy(),
+        _probabilities(enhanced, "enhanced", 0, 1).reshape(1, -1).copy(),
     ]
-    y, weights = matching_responses(y, "y", 2, models, weights)
+    y, weights = _matching_responses(y, "y", 2, models, weights)
 
     logliks = [mean_loglik(y, p[0], weights) for p in models]
     baseline_coin, enhanced_coin = map(solve_coin, logliks)
@@ -172,11 +182,11 @@ def _score(
     shares: ArrayLike | None,
 ) -> IMV:
     require_same_order({"x": x, "baseline": baseline, "enhanced": enhanced, "weights": weights})
-    models = list(map(category_probabilities, [baseline, enhanced], SIDES))
+    models = list(map(_category_probabilities, [baseline, enhanced], SIDES))
     k, other = map(len, models)
     if k != other:
         raise ValueError(f"baseline has {k} categories and enhanced {other}; they must agree.")
-    x, weights = matching_responses(x, "x", k, models, weights)
+    x, weights = _matching_responses(x, "x", k, models, weights)
     shares = None if shares is None else case_weights(shares, "shares", k, "category")
     bets = Bets(measure_of([str(code) for code in range(k)]), x, models, weights, shares)
     tally = bets.tally()
@@ -196,3 +206,43 @@ def _unless_hopeless(result: IMV, shortfalls: list[Floats], stacklevel: int) -> 
             )
             result = replace(result, value=float("nan"))
     return result
+
+
+def _probabilities(values: ArrayLike, name: str, *dimensions: int) -> Floats:
+    """``values`` as numbers from 0 to 1."""
+    p = numbers(values, name, *dimensions)
+    if p.size and not (p.min() >= -ROUNDING and p.max() <= 1 + ROUNDING):
+        outside = ~((p >= -ROUNDING) & (p <= 1 + ROUNDING))
+        refuse_where(outside, p, name, "a probability lies between 0 and 1")
+    return p
+
+
+def _category_probabilities(values: ArrayLike, name: str) -> Floats:
+    """Rows of K probabilities, or one row, as an array of K × rows."""
+    rows = np.atleast_2d(_probabilities(values, name, 1, 2))
+    if not 2 <= rows.shape[1] <= MOST_CATEGORIES:
+        raise ValueError(
+            f"{name} has shape {np.shape(values)}; give one row per response and one column per "
+            f"category (2 to {MOST_CATEGORIES}). For the chance of a 1 alone, use imv_binary."
+        )
+    columns = rows.T.copy()
+    sums = columns.sum(axis=0)
+    wrong = np.abs(sums - 1) > ROW_SUM_TOLERANCE
+    refuse_where(wrong, sums, f"The sum of {name}", "each row of probabilities must sum to 1")
+    return columns
+
+
+def _matching_responses(
+    x: ArrayLike, name: str, n_categories: int, models: list[Floats], weights: ArrayLike | None
+) -> tuple[Ints, Floats | None]:
+    """The responses and their case weights, if both models have predictions for them."""
+    codes = category_codes(x, name, n_categories)
+    for p, side in zip(models, SIDES, strict=True):
+        if p.shape[1] not in (1, len(codes)):
+            raise ValueError(
+                f"{side} has {p.shape[1]} predictions for {len(codes)} responses; "
+                "give one for each response, or one for all."
+            )
+    if weights is None:
+        return codes, None
+    return codes, case_weights(weights, "weights", len(codes), "response")

@@ -1,21 +1,36 @@
-"""An IMV, with its parts."""
-
-from __future__ import annotations
+"""An IMV, with its parts and its interval."""
 
 from dataclasses import dataclass
 from itertools import compress
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from imvlib._checks import Seed
+from imvlib._checks import Floats, Seed, finite
 from imvlib.charts.chart import Chart, Charted
 from imvlib.imv.binary import vigorish
-from imvlib.imv.bootstrap import RESAMPLES, Bootstrap, Interval
-from imvlib.imv.tally import Bets, Tally
+from imvlib.imv.tally import Bets, Samples, Tally
 from imvlib.tables import Table
 
 SIDES = ("baseline", "enhanced")
+RESAMPLES = 1000
+
+
+class Interval(NamedTuple):
+    """The two ends of an interval. It leaves out the noise of refitting the models."""
+
+    low: float
+    high: float
+
+    def __repr__(self) -> str:
+        return f"Interval(low={self.low:.4f}, high={self.high:.4f})"
+
+    @classmethod
+    def of(cls, values: Floats, level: float) -> Self:
+        """The middle ``level`` of the ``values`` in `Samples.bootstrap`, less the first."""
+        if not 0 < finite(level, "level", 0) < 1:
+            raise ValueError(f"level is {level!r}; give a share between 0 and 1, such as 0.95.")
+        return cls(*np.quantile(values[1:], [(1 - level) / 2, (1 + level) / 2]).tolist())
 
 
 class Part(NamedTuple):
@@ -69,8 +84,8 @@ class IMV(Charted):
 
         The predictions are held fixed, so it leaves out the noise of refitting the models.
         """
-        replicates = self.bets.tally(Bootstrap(len(self.bets.x), resamples, rng)).values()
-        return Interval.of(np.array([np.nan]) if np.isnan(self.value) else replicates, level)
+        values = self.bets.tally(Samples.bootstrap(len(self.bets.x), resamples, rng)).values()
+        return Interval.of(values * np.nan if np.isnan(self.value) else values, level)
 
     def table(self) -> Table:
         """The parts, under the value."""
@@ -79,8 +94,8 @@ class IMV(Charted):
             [label, value, weight, n if n % 1 else int(n), *coins]
             for label, n, weight, *coins, value in self.parts
         ]
-        title = headline(self.bets.measure.name, self.value, self.below_chance)
-        return Table(columns, rows, title, below_chance_notes(self.below_chance), digits=4)
+        title, notes = title_and_notes(self.bets.measure.name, self.value, self.below_chance)
+        return Table(columns, rows, title, notes, digits=4)
 
     def chart(self) -> Chart:
         """The parts as bars, and their weighted mean as a line."""
@@ -103,19 +118,14 @@ def imv_of(bets: Bets, tally: Tally) -> IMV:
     return IMV(tally.values().item(), tuple(compress(SIDES, tally.shortfalls)), parts, bets)
 
 
-def headline(name: str, value: float, below_chance: tuple[str, ...]) -> str:
-    """The value in words, marked where it is only a bound."""
-    if np.isnan(value):
-        return f"{name} is undefined: predictions were far worse than a fair coin's"
-    return f"{name} {'≤' if 'enhanced' in below_chance else '='} {value:z.4f}"
-
-
-def below_chance_notes(below_chance: tuple[str, ...]) -> list[str]:
-    """Why a coin was set to 0.5."""
-    reasons = {
-        "baseline": "The baseline did worse than a fair coin on at least one part, "
-        "where its coin is taken as 0.5.",
-        "enhanced": "The value is an upper bound: the enhanced model did worse than a fair coin "
-        "on at least one part, where its coin is taken as 0.5.",
+def title_and_notes(name: str, value: float, below: tuple[str, ...]) -> tuple[str, list[str]]:
+    """The value in words, marked where it is only a bound, and why any coin was set to 0.5."""
+    who = {
+        "baseline": "The baseline",
+        "enhanced": "The value is an upper bound: the enhanced model",
     }
-    return [reasons[side] for side in below_chance]
+    why = "did worse than a fair coin on at least one part, where its coin is taken as 0.5."
+    title = f"{name} {'≤' if 'enhanced' in below else '='} {value:z.4f}"
+    if np.isnan(value):
+        title = f"{name} is undefined: predictions were far worse than a fair coin's"
+    return title, [f"{who[side]} {why}" for side in below]

@@ -1,10 +1,8 @@
 """Each polytomous IMV is a list of yes-or-no questions, its splits, and a rule to weigh them.
 
-A rule takes each category's count and share, as arrays of K × samples, and gives each split's
-weight up to a common factor.
+A rule gives each split's weight, up to a common factor. It takes the `Measure.sides`, and each
+category's count and share f as arrays of K × samples.
 """
-
-from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from itertools import combinations
@@ -25,14 +23,6 @@ class Split(NamedTuple):
     high: Sequence[int]
 
 
-class Measure(NamedTuple):
-    """One kind of IMV, for one item."""
-
-    name: str
-    splits: list[Split]
-    weigh: Callable[[Floats, Floats], Floats]
-
-
 def cuts(labels: Sequence[str]) -> list[Split]:
     """Is X ≤ k? One split for each category but the highest."""
     return [
@@ -41,13 +31,13 @@ def cuts(labels: Sequence[str]) -> list[Split]:
     ]
 
 
-def cuts_by_continuity(counts: Floats, f: Floats) -> Floats:
+def cuts_by_continuity(sides: Floats, counts: Floats, f: Floats) -> Floats:
     """F_k (1 − F_k)(f_k + f_k+1): the cut's variance, times the shares of its two neighbours."""
-    below, above = f.cumsum(axis=0)[:-1], f[::-1].cumsum(axis=0)[-2::-1]
+    below, above = sides @ f
     return below * above * (f[:-1] + f[1:])
 
 
-def cuts_by_shares(counts: Floats, f: Floats) -> Floats:
+def cuts_by_shares(sides: Floats, counts: Floats, f: Floats) -> Floats:
     """f_k: the share of the category below the cut."""
     return f[:-1]
 
@@ -58,25 +48,35 @@ def pairs(labels: Sequence[str]) -> list[Split]:
     return [Split(f"{labels[i]} or {labels[j]}", [i], [j]) for i, j in both]
 
 
-def pairs_by_continuity(counts: Floats, f: Floats) -> Floats:
+def pairs_by_continuity(sides: Floats, counts: Floats, f: Floats) -> Floats:
     """f_i f_j: the product of the two shares."""
-    i, j = np.transpose(list(combinations(range(len(f)), 2)))
-    return f[i] * f[j]
+    return (sides @ f).prod(axis=0)
 
 
-def pairs_by_shares(counts: Floats, f: Floats) -> Floats:
+def pairs_by_shares(sides: Floats, counts: Floats, f: Floats) -> Floats:
     """Each category divides its share among its pairs, in proportion to their sizes n_ij."""
-    i, j = np.transpose(list(combinations(range(len(f)), 2)))
-    per_response = f / (counts.sum(axis=0) + (len(f) - 2) * counts)  # Σ_j n_ij = n + (K − 2) n_i
-    return (counts[i] + counts[j]) * (per_response[i] + per_response[j])
+    members = sides.sum(axis=0)
+    sizes = members @ counts
+    return sizes * (members @ (f / (members.T @ sizes)))
 
 
-def alone(counts: Floats, f: Floats) -> Floats:
-    """All the weight, for a measure with one split."""
-    return np.ones_like(f[:1])
+class Measure(NamedTuple):
+    """One kind of IMV, for one item. A lone split gets all the weight under any rule."""
+
+    name: str
+    splits: list[Split]
+    weigh: Callable[[Floats, Floats, Floats], Floats] = pairs_by_continuity
+
+    def sides(self, n_categories: int) -> Floats:
+        """2 × splits × K: 1 for the categories on each split's low side, then on its high side."""
+        sides = np.zeros((2, len(self.splits), n_categories))
+        for s, (_, low, high) in enumerate(self.splits):
+            sides[0, s].put(low, 1)
+            sides[1, s].put(high, 1)
+        return sides
 
 
-BINARY = Measure("Binary IMV", [Split("X = 1", [0], [1])], alone)
+BINARY = Measure("Binary IMV", [Split("X = 1", [0], [1])])
 KINDS = {
     "thresholded": (cuts, {"continuity": cuts_by_continuity, "shares": cuts_by_shares}),
     "pairwise": (pairs, {"continuity": pairs_by_continuity, "shares": pairs_by_shares}),
@@ -94,7 +94,7 @@ def dichotomized(labels: Sequence[str], low: Sequence[str], high: Sequence[str])
     """The one split between the categories with these labels."""
     sides = [[k for k, label in enumerate(labels) if label in side] for side in (low, high)]
     label = " against ".join(", ".join(labels[k] for k in side) for side in sides)
-    return Measure("Dichotomized IMV", [Split(label, *sides)], alone)
+    return Measure("Dichotomized IMV", [Split(label, *sides)])
 
 
 def named_sides(labels: Sequence[str], low: Any, high: Any) -> tuple[list[str], list[str]]:

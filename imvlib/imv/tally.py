@@ -1,20 +1,38 @@
-"""The binary IMV's steps, taken for every split of an item at once.
+"""The binary IMV's steps, taken for every split of an item and for many samples at once."""
 
-The last axis of a tally holds separate samples, such as a bootstrap's or the steps of a study.
-"""
-
-from __future__ import annotations
-
-from typing import NamedTuple
+from math import ceil
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from imvlib._checks import Floats, Ints
+from imvlib._checks import Floats, Ints, Seed, random_generator, whole_number
 from imvlib.imv.binary import CHANCE, clipped_log, shortfall, solve_coin, vigorish
-from imvlib.imv.bootstrap import Bootstrap
 from imvlib.imv.splits import Measure
 
 TINY = np.float64(1e-200)  # the least chance, so that 0 against 0 is an even bet
+# Beyond this many, people are dealt at random into this many units, and the units resampled.
+# Sums over independent people are independent too, so the spread is the same, and the cost of
+# resampling stops growing.
+MOST_UNITS = 1000
+
+
+class Samples(NamedTuple):
+    """Responses are added up within units, and a sample is one unit or a draw of several."""
+
+    bounds: Ints  # where each unit's responses start, and the last one's end
+    order: Ints | None = None  # the responses unit by unit, unless they are so already
+    times_drawn: Floats | None = None  # (samples, units)
+
+    @classmethod
+    def bootstrap(cls, n: int, resamples: int, rng: Seed) -> Self:
+        """The ``n`` people as they are, and then each resample of them."""
+        resamples = whole_number(resamples, "resamples", 2, 20_000)
+        generator, units = random_generator(rng), ceil(n / ceil(n / MOST_UNITS))
+        unit = (np.arange(n) % units).astype(np.int16)  # short numbers sort quickly
+        order = generator.permutation(n)[unit.argsort(kind="stable")] if units < n else None
+        draws = [np.arange(units), *generator.integers(units, size=(resamples, units))]
+        times_drawn = np.array([np.bincount(row, minlength=units) for row in draws], float)
+        return cls(np.append(0, np.bincount(unit).cumsum()), order, times_drawn)
 
 
 class Tally(NamedTuple):
@@ -24,20 +42,6 @@ class Tally(NamedTuple):
     weights: Floats  # (splits, samples), summing to 1 over the splits
     coins: Floats  # (models, splits, samples)
     shortfalls: Floats  # (models, samples): nats below a fair coin, averaged over the splits
-
-    @classmethod
-    def of(
-        cls, measure: Measure, counts: Floats, sums: Floats, shares: Floats | None = None
-    ) -> Tally:
-        """The tally for these `totals`."""
-        sizes = np.abs(sides_of(measure, len(counts))) @ counts
-        counts = counts + (counts.sum(axis=0) == 0)  # a resample can miss an item altogether
-        weights = measure.weigh(counts, counts if shares is None else shares[:, None])
-        # Where no split has any weight, as when all responses are in the top category, all count.
-        weights = weights + (weights.sum(axis=0) == 0)
-        weights = weights / weights.sum(axis=0)
-        logliks = np.divide(sums, sizes, out=np.full(sums.shape, CHANCE), where=sizes > 0)
-        return cls(sizes, weights, solve_coin(logliks), (weights * shortfall(logliks)).sum(axis=1))
 
     def values(self, baseline: int = 0, enhanced: int = 1) -> Floats:
         """Each sample's IMV of one model over another: the weighted mean of the splits' IMVs."""
@@ -49,60 +53,62 @@ class Bets(NamedTuple):
 
     measure: Measure
     x: Ints  # (n,), with -1 for no response
-    models: list[Floats]  # K × n, or K × 1 for all; or just the one row for the chance of a 1
+    models: list[Floats]  # K × n, K × units or K × 1; or just the row for the chance of a 1
     weights: Floats | None = None
     shares: Floats | None = None
 
-    def tally(self, bootstrap: Bootstrap | None = None) -> Tally:
-        """The tally of these responses or, with a bootstrap, of each resample of them."""
-        if bootstrap is None:
-            counts, sums = self.totals()
-        else:
-            counts, sums = map(bootstrap.resample, self.totals(bootstrap.unit, bootstrap.units))
-        return Tally.of(self.measure, counts, sums, self.shares)
-
-    def totals(self, unit: Ints | None = None, units: int = 1) -> tuple[Floats, Floats]:
-        """The counts (K × units) and log-likelihoods (models × splits × units) of each unit.
-
-        ``unit`` numbers the group that each response is added to. By default there is one.
-        """
+    def tally(self, samples: Samples | None = None) -> Tally:
+        """How the models did on all the responses, or in each of some samples."""
+        samples = samples or Samples(np.array([0, len(self.x)]))
         models = [np.vstack([1 - p, p]) if len(p) == 1 else p for p in self.models]
-        sides = sides_of(self.measure, len(models[0]))
-        counts, sums = np.zeros((len(sides.T), units)), np.zeros((len(models), len(sides), units))
+        sides = self.measure.sides(len(models[0]))
+        counts, sums = self._totals(models, sides, samples)
+        if samples.times_drawn is not None:
+            counts, sums = (np.tensordot(a, samples.times_drawn, (-1, 1)) for a in (counts, sums))
+
+        sizes = sides.sum(axis=0) @ counts
+        logliks = np.divide(sums, sizes, out=np.full(sums.shape, CHANCE), where=sizes > 0)
+        counts += counts.sum(axis=0) == 0  # a resample can miss an item altogether
+        shares = counts if self.shares is None else self.shares[:, None]
+        weights = self.measure.weigh(sides, counts, shares)
+        # Where no split has any weight, as when all responses are in the top category, all count.
+        weights = weights + (weights.sum(axis=0) == 0)
+        weights /= weights.sum(axis=0)
+        shortfalls = (weights * shortfall(logliks)).sum(axis=1)
+        return Tally(sizes, weights, solve_coin(logliks), shortfalls)
+
+    def _totals(
+        self, models: list[Floats], sides: Floats, samples: Samples
+    ) -> tuple[Floats, Floats]:
+        """Each unit's counts (K × units) and log-likelihoods (models × splits × units)."""
+        (bounds, order, _), members = samples, sides.sum(axis=0)
+        x = self.x if order is None else self.x[order]
+        counts = np.zeros((len(models[0]), len(bounds) - 1))
+        sums = np.zeros((len(models), len(members), len(bounds) - 1))
         # All the responses in one category answer the same splits, and in the same way.
-        for k, answers in enumerate(sides.T):
-            asked = answers.nonzero()[0]
-            right, either = (sides[asked] == answers[asked, None]) * 1.0, np.abs(sides[asked])
-            rows, ends = _by_unit((self.x == k).nonzero()[0], unit, units)
+        for k in range(len(counts)):
+            at, (side, asked) = (x == k).nonzero()[0], sides[..., k].nonzero()
+            right, either = sides[side, asked], members[asked]
+            rows, ends = at if order is None else order[at], at.searchsorted(bounds)
             weights = None if self.weights is None else self.weights[rows]
-            counts[k] = _add_up(np.ones((1, 1)), weights, ends)
-            for model, total in zip(models, sums, strict=True):
-                p = (model if model.shape[1] == 1 else model.take(rows, axis=1)).clip(TINY, 1)
-                total[asked] += _add_up(clipped_log((right @ p) / (either @ p)), weights, ends)
+            counts[k] = ends[1:] - ends[:-1] if weights is None else _add_up(weights, ends)
+            for p, total in zip(models, sums, strict=True):
+                if p.shape[1] == len(x):
+                    p = np.maximum(p.take(rows, axis=1), TINY)
+                    logs = clipped_log((right @ p) / (either @ p))
+                    total[asked] += _add_up(logs if weights is None else logs * weights, ends)
+        # A model that says the same of a whole unit is scored from the counts.
+        for p, total in zip(models, sums, strict=True):
+            if p.shape[1] != len(x):
+                chances = sides @ np.maximum(p, TINY)
+                total += (clipped_log(chances / chances.sum(axis=0)) * (sides @ counts)).sum(axis=0)
         return counts, sums
 
 
-def _by_unit(rows: Ints, unit: Ints | None, units: int) -> tuple[Ints, Ints]:
-    """The rows in order of their units, and the bounds of each unit's run among them."""
-    if unit is None:
-        return rows, np.array([0, len(rows)])
-    rows = rows[unit[rows].argsort(kind="stable")]
-    return rows, unit[rows].searchsorted(np.arange(units + 1, dtype=unit.dtype))
-
-
-def _add_up(terms: Floats, weights: Floats | None, ends: Ints) -> Floats:
-    """Each line's weighted sum within each run. One column of terms stands for them all."""
-    terms = terms if weights is None else terms * weights
-    sizes = ends[1:] - ends[:-1]
-    if terms.shape[1] == 1:
-        return terms * sizes
-    sums = np.zeros((len(terms), len(sizes)))
-    sums[:, sizes > 0] = np.add.reduceat(terms, ends[:-1][sizes > 0], axis=1)
+def _add_up(terms: Floats, ends: Ints) -> Floats:
+    """The sum of each run of ``terms``, along the last axis, between neighbouring ``ends``."""
+    if len(ends) == 2:
+        return terms.sum(axis=-1, keepdims=True)
+    sums, filled = np.zeros((*terms.shape[:-1], len(ends) - 1)), ends[1:] > ends[:-1]
+    sums[..., filled] = np.add.reduceat(terms, ends[:-1][filled], axis=-1)
     return sums
-
-
-def sides_of(measure: Measure, n_categories: int) -> Floats:
-    """Splits × K: 1 where the category is on the high side, −1 on the low, and otherwise 0."""
-    categories = range(n_categories)
-    sides = [[(k in high) - (k in low) for k in categories] for _, low, high in measure.splits]
-    return np.array(sides, dtype=float)
