@@ -1,9 +1,13 @@
-"""Checks on arguments. Each error names the argument, quotes the value and says what to do."""
+"""Taking arguments. Each error names the argument, quotes the value and says what to do."""
 
 from __future__ import annotations
 
+import os
 import reprlib
-from collections.abc import Callable, Mapping
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import combinations
 from numbers import Real
 from typing import Any, TypeAlias, TypeVar
@@ -24,6 +28,8 @@ MOST_CATEGORIES = 50
 MOST_GROUPS = 100
 # Sums and products of weights between these can neither overflow nor vanish.
 SMALLEST_WEIGHT, LARGEST_WEIGHT = 1e-50, 1e50
+QUIET_SECONDS = float(os.environ.get("IMVLIB_QUIET_SECONDS", "2"))
+SECONDS_BETWEEN_UPDATES = 0.25
 
 
 def refuse_where(bad: NDArray[np.bool_], values: NDArray[Any], name: str, rule: str) -> None:
@@ -126,3 +132,22 @@ def require_same_order(given: Mapping[str, Any]) -> None:
                     f"{reprlib.repr(ours.tolist())} and {reprlib.repr(theirs.tolist())}. Match "
                     "them by label with .reindex(), or by position with .to_numpy()."
                 )
+
+
+@contextmanager
+def long_run(progress: Progress | bool) -> Iterator[Progress]:
+    """The function that takes reports. For True, it keeps one line on stderr once a wait shows."""
+    due, width = time.monotonic() + QUIET_SECONDS, 0
+
+    def write(fraction: float, message: str) -> None:
+        nonlocal due, width
+        if progress and time.monotonic() >= due:
+            line = f"{fraction:4.0%} {message}".ljust(width)
+            due, width = time.monotonic() + SECONDS_BETWEEN_UPDATES, len(line)
+            print(f"\r{line}\r", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield progress if callable(progress) else write
+    finally:
+        if width:
+            print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)

@@ -20,7 +20,7 @@ from imvlib._checks import (
 )
 from imvlib.charts.chart import Chart, Charted
 from imvlib.estimation import Model
-from imvlib.estimation.known_abilities import KnownAbilities
+from imvlib.estimation.item_fit import KnownAbilities
 from imvlib.imv.binary import mean_loglik, shortfall, solve_coin, vigorish
 from imvlib.imv.splits import KINDS, WEIGHTINGS, polytomous
 from imvlib.imv.tally import Bets, Samples, Tally

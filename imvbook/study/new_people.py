@@ -16,10 +16,10 @@ from imvlib import Scale, fit_scale, load_scale, read_responses
 from imvlib.explore import Choice, ControlError, Download, File, MultiChoice, Text, Upload
 from imvlib.explore.controls import Control
 from imvlib.explore.form import Recipe
+from imvlib.items.models import keying_of
 from imvlib.responses import split_labels
 from imvlib.responses.cells import key_of
 from imvlib.responses.messages import listed, named
-from imvlib.scales.answers import keying_of
 
 CALIBRATION, NEW_FILES = "clean.csv", ["r_export.csv", "long.csv", "missing_99.csv"]
 MOST_CODES, PEOPLE_SHOWN = 60, 5

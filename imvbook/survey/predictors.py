@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from imvlib import Model, Responses, diagnostics, fit_scale
-from imvlib.scales.sum_scores import score_distribution
+from imvlib.scales.scoring import score_distribution
 
 FEW_PEOPLE = 200
 
@@ -46,7 +46,7 @@ def from_the_sum_score(training: Responses) -> np.ndarray:
     answered, sums = training.codes >= 0, training.codes.clip(0).sum(axis=1)
     for items in np.unique(answered[answered.any(axis=1)], axis=0):
         people = (answered == items).all(axis=1)
-        posterior[people] *= score_distribution(curves[items]).T[sums[people]]
+        posterior[people] *= score_distribution(curves[items].transpose(2, 0, 1))[sums[people]]
     return _averaged(curves, posterior)
 
 

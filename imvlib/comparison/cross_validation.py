@@ -1,22 +1,26 @@
 """Compare models by how well they predict responses they were not fitted to."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from imvlib._arrays import read_only
-from imvlib._checks import Progress, Seed, one_of, require_same_order
-from imvlib._running import long_run
-from imvlib.comparison.folds import deal, given_folds, standard_order
-from imvlib.comparison.functions import prevalence
-from imvlib.comparison.held_out import held_out_predictions, require_model
+from imvlib._checks import Progress, Seed, long_run, one_of, require_same_order
+from imvlib.comparison.folds import Folds, notes_on_folds
+from imvlib.comparison.held_out import (
+    as_guides,
+    function_predictions,
+    model_predictions,
+    prevalence,
+)
 from imvlib.comparison.result import PREVALENCE, Comparison, HeldOutItem
+from imvlib.estimation import Model
+from imvlib.estimation.scale_fit import notes_for, sample_for
 from imvlib.imv.splits import WEIGHTINGS
-from imvlib.responses import ResponseError, Responses, as_responses
+from imvlib.responses import as_responses
 
 
 def compare(
@@ -75,51 +79,49 @@ def compare(
 
     with long_run(progress) as report:
         data = as_responses(data)
-        given = None if np.isscalar(folds) or folds is None else given_folds(data.codes, folds)
-        people, columns = standard_order(data, given[0] if given else None)
-        standard = data.select([data.items[j] for j in columns], people)
-        for model in named.values():
-            require_model(standard, model)
-        items = {name: _held_out_item(standard, j) for j, name in enumerate(standard.items)}
-
-        if given:
-            assigned, fold_names = given
-            standard_folds = assigned[people][:, columns]
-        else:
-            standard_folds, fold_names = deal(standard.codes, folds, rng)
-            assigned = np.full_like(data.codes, -1)
-            assigned[people] = standard_folds[:, np.argsort(columns)]
-
-        problems = []
+        split = Folds.of(data, folds, rng)
+        fitted = {name: Model.of(m, "models") for name, m in named.items() if not callable(m)}
+        samples = {name: sample_for(split.data, m, pooled=True) for name, m in fitted.items()}
+        items = [HeldOutItem.of(split.data, j) for j in range(len(data.items))]
+        problems, first_fits = [], dict[str, Any]()
         for done, (name, model) in enumerate(named.items()):
-            # A function gets the caller's order: it may count on it, and the standard order,
-            # being sorted by the responses, would hint at those that are held out.
-            seen, held = (data, assigned) if callable(model) else (standard, standard_folds)
-            share = report and _share_of(report, name, done, len(named))
-            predictions, reasons = held_out_predictions(seen, model, held, plug_in, share)
-            for item, chances in zip(seen.items, predictions, strict=True):
-                in_order = chances[people] if callable(model) else chances
-                items[item].chances[name] = in_order.T[items[item].chosen]
-            del predictions, chances, in_order  # a large array, and the next model's is to come
-            problems += [
-                f"{name} had no maximum without fold {fold_names[fold]}: {reason}."
-                for fold, reason in reasons
-            ]
-        for each, column in zip(items.values(), standard_folds.T, strict=True):
-            each.chances[PREVALENCE] = prevalence(each.x, column)
+            share = partial(_report_share, report, name, done, len(named))
+            if name in fitted:
+                # Models that differ only in their groups have much the same estimates.
+                kin = repr(replace(fitted[name], groups=False, free=()))
+                guides = as_guides(first_fits.get(kin, []))
+                predictions, fits = model_predictions(
+                    samples[name], split, range(len(items)), share, guides, plug_in
+                )
+                first_fits.setdefault(kin, fits)
+                problems += [
+                    f"{name} had no maximum without fold {fold}: {'; '.join(fit.problems())}."
+                    for fold, fit in zip(split.names, fits, strict=True)
+                    if fit.problems()
+                ]
+            else:
+                predictions = function_predictions(model, data, split, share)
+            for item, chances in zip(items, predictions, strict=True):
+                item.chances[name] = chances[item.chosen]
+            del predictions, chances  # a large array, and the next model's is to come
+        for item, column in zip(items, split.dealt.T, strict=True):
+            item.chances[PREVALENCE] = prevalence(item.x, column)
         if callable(progress):
             progress(1.0, "Done")
-    held_out = {name: items[name] for name in data.items}
+
+    assigned = split.in_order_of(data)
+    on_data = notes_for(data, list(fitted.values())) if fitted else data.notes
     return Comparison(
-        list(named),
-        data,
-        read_only(assigned),
-        weighting,
-        predict,
-        problems,
-        people,
-        held_out,
-        progress is True,
+        models=list(named),
+        data=data,
+        folds=assigned,
+        weighting=weighting,
+        predict=predict,
+        problems=problems,
+        notes=[*problems, *notes_on_folds(assigned), *on_data],
+        order=split.people,
+        held_out={name: items[split.data.items.index(name)] for name in data.items},
+        progress=progress is True,
     )
 
 
@@ -143,16 +145,8 @@ def _by_name(models: Any) -> dict[str, Any]:
     return named
 
 
-def _held_out_item(data: Responses, j: int) -> HeldOutItem:
-    """Item ``j`` without the categories that nobody chose, and as yet without predictions."""
-    chosen = np.flatnonzero(data.counts[j])
-    if len(chosen) < 2:
-        raise ResponseError("No two answers differ on {!r}. Leave it out.", data.items[j])
-    places = np.append((data.counts[j] > 0).cumsum() - 1, -1)  # the code -1 picks the last, -1
-    labels = [data.item_categories[j][k] for k in chosen]
-    return HeldOutItem(chosen, labels, places.astype(np.int8)[data.codes[:, j]], {})
-
-
-def _share_of(report: Progress, name: str, done: int, count: int) -> Progress:
+def _report_share(
+    report: Progress, name: str, done: int, count: int, part: float, step: str
+) -> None:
     """Progress through one of ``count`` models, reported as progress through them all."""
-    return lambda fraction, message: report((done + fraction) / count, f"Fitting {name}, {message}")
+    report((done + part) / count, f"Fitting {name}, {step}")

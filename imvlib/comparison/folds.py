@@ -1,6 +1,6 @@
 """Which fold holds out each response."""
 
-from __future__ import annotations
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +11,32 @@ from imvlib.responses import Responses
 MOST_FOLDS = 100
 
 
-def standard_order(data: Responses, folds: Ints | None) -> tuple[Ints, list[int]]:
-    """The people who answered anything, and the items, each sorted by their responses.
+class Folds(NamedTuple):
+    """Responses in a standard order, so that the caller's changes no digit of a result."""
 
-    All the work is done in this order, so that the caller's changes no digit of a result.
-    """
+    data: Responses
+    people: Ints  # the row that each came from
+    dealt: Ints  # (people, items): each response's fold from 0, or -1 where it is missing
+    names: list[int]  # of the folds
+
+    @classmethod
+    def of(cls, data: Responses, folds: ArrayLike, rng: Seed) -> Self:
+        """For so many folds at random, or for the caller's own."""
+        given, names = (None, []) if np.ndim(folds) == 0 else _given_folds(data.codes, folds)
+        people, items = _standard_order(data, given)
+        data = data.select([data.items[j] for j in items], people)
+        dealt = _deal(data.codes, folds, rng) if given is None else given[people][:, items]
+        return cls(data, people, dealt, names or list(range(dealt.max() + 1)))
+
+    def in_order_of(self, data: Responses) -> Ints:
+        """``dealt``, for the rows and columns as the caller has them."""
+        assigned = np.full_like(data.codes, -1)
+        assigned[self.people] = self.dealt[:, [*map(self.data.items.index, data.items)]]
+        return assigned
+
+
+def _standard_order(data: Responses, folds: Ints | None) -> tuple[Ints, list[int]]:
+    """The people who answered anything, and the items, each sorted by their responses."""
     # An item is known by its counts, then by its respondents' totals, and only then by its name.
     scores = data.codes + 1
     products = np.einsum("ij,i->j", scores, scores.sum(axis=1, dtype=np.int64))
@@ -28,8 +49,8 @@ def standard_order(data: Responses, folds: Ints | None) -> tuple[Ints, list[int]
     return people[data.codes.max(axis=1)[people] >= 0], items
 
 
-def deal(codes: Ints, folds: object, rng: Seed) -> tuple[Ints, list[int]]:
-    """Each cell's fold at random, counted from 0 (-1 where missing), and the folds' names."""
+def _deal(codes: Ints, folds: object, rng: Seed) -> Ints:
+    """Each cell's fold at random, counted from 0 (-1 where missing)."""
     count = whole_number(folds, "folds", 2, MOST_FOLDS)
     assigned = np.full(codes.shape, -1, dtype=np.int8)
     generator, dealt = random_generator(rng), 0
@@ -38,11 +59,11 @@ def deal(codes: Ints, folds: object, rng: Seed) -> tuple[Ints, list[int]]:
         n = int(np.count_nonzero(answered))
         column[answered] = (generator.permutation(n) + dealt) % count
         dealt += n
-    return assigned, list(range(min(count, dealt)))
+    return assigned
 
 
-def given_folds(codes: Ints, folds: ArrayLike) -> tuple[Ints, list[int]]:
-    """The caller's folds, in the form that `deal` gives."""
+def _given_folds(codes: Ints, folds: ArrayLike) -> tuple[Ints, list[int]]:
+    """The caller's folds, in the form that `_deal` gives, and their own numbers."""
     given, observed = numbers(folds, "folds", 2), codes >= 0
     if given.shape != codes.shape:
         raise ValueError(
@@ -64,9 +85,8 @@ def notes_on_folds(assigned: Ints) -> list[str]:
         1: "Each person's responses are all in one fold, so no prediction knows their ability.",
         0: "Each item's responses are all in one fold, so no item was fitted before it was scored.",
     }
-    advice = " Hold out single responses, as folds=5 does."
-    return [note + advice for axis, note in cases.items() if _one_fold_along(assigned, axis)]
-
-
-def _one_fold_along(assigned: Ints, axis: int) -> bool:
-    return bool(((assigned < 0) | (assigned == assigned.max(axis=axis, keepdims=True))).all())
+    return [
+        f"{note} Hold out single responses, as folds=5 does."
+        for axis, note in cases.items()
+        if ((assigned < 0) | (assigned == assigned.max(axis=axis, keepdims=True))).all()
+    ]

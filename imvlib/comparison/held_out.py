@@ -1,80 +1,137 @@
-"""Fit a model without each fold in turn, and predict the responses that the fold holds."""
+"""Predict each fold's responses without them: by prevalence, a model or a user's function."""
 
-from __future__ import annotations
-
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
-from imvlib._checks import Flags, Floats, Ints, Progress
-from imvlib.comparison.functions import function_predictions, without
-from imvlib.estimation import Model
-from imvlib.estimation.calibration import Calibration, calibrate
-from imvlib.estimation.fittable import require_fittable
-from imvlib.estimation.sample import Sample
+from imvlib._checks import Flags, Floats, Ints, Progress, numbers
+from imvlib.comparison.folds import Folds
+from imvlib.estimation.em import EM, Calibration, by_cell
+from imvlib.estimation.layout import Sample
+from imvlib.imv.measures import ROUNDING, ROW_SUM_TOLERANCE
 from imvlib.responses import Responses
-
-Predictions = NDArray[np.float32]  # (items, people, K)
-
-
-def require_model(data: Responses, model: Any) -> None:
-    """Refuse a model that is unknown or does not suit the data, before any other is fitted."""
-    if not callable(model):
-        require_fittable(data, Model.of(model, "models"))
+from imvlib.scales.population import Group, posteriors
 
 
-def held_out_predictions(
-    data: Responses, model: Any, folds: Ints, plug_in: bool, progress: Progress | None
-) -> tuple[Predictions, list[tuple[int, str]]]:
-    """Each response's chances from the other folds, and why any fold's fit had no maximum."""
-    if callable(model):
-        return function_predictions(data, model, folds, progress), []
-    sample = Sample.of(data, Model.of(model), pooled=True)
-    predictions = np.zeros((*folds.T.shape, data.counts.shape[1]), dtype=np.float32)
-    count, problems, neighbour = int(folds.max()) + 1, [], None
-    for fold in range(count):
-        if progress:
-            progress(fold / count, f"fold {fold + 1} of {count}")
-        held = folds == fold
-        fit = calibrate(sample, without(data.codes, held), near=neighbour)
-        _predict(predictions, held, fit, plug_in)
-        if reasons := fit.problems():
-            problems.append((fold, "; ".join(reasons)))
+def without(codes: Ints, held: Flags) -> Ints:
+    """A copy of the codes in which the held-out cells are missing."""
+    return codes | -held.view(np.int8)  # any code | -1 is -1
+
+
+def prevalence(x: Ints, folds: Ints) -> Floats:
+    """One item's category shares outside each response's fold: K × people."""
+    shape = (int(x.max()) + 1, int(folds.max()) + 1)
+    cells = np.ravel_multi_index((x[x >= 0], folds[x >= 0]), shape)
+    held = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+    training = held.sum(axis=1, keepdims=True) - held
+    training += training.sum(axis=0) == 0  # with no training responses, equal shares
+    return (training / training.sum(axis=0)).astype(np.float32).take(folds, axis=1)
+
+
+def model_predictions(
+    sample: Sample,
+    folds: Folds,
+    items: Sequence[int],
+    progress: Progress,
+    guides: Sequence[dict[str, Group]] = (),
+    plug_in: bool = False,
+) -> tuple[Floats, list[Calibration]]:
+    """The chances on these items (items, K, people), and the fit without each fold.
+
+    ``guides`` are those fits for a similar model, which give this one a head start.
+    """
+    layout, fits, last = sample.layout, [], None
+    out = np.zeros((len(items), sample.cells.shape[1], len(folds.people)), dtype=np.float32)
+    for fold in range(count := len(folds.names)):
+        progress(fold / count, f"fold {fold + 1} of {count}")
+        held = folds.dealt == fold
+        em = EM.of(sample, without(sample.data.codes, held))
+        guide = sample.parameters_of(guides[fold]) if guides else np.zeros(len(layout.free))
+        if last is None or em.empty.any():
+            fit = em.best([guide] if guides and not em.empty.any() else [])
         else:
-            neighbour = fit
-    return predictions, problems
+            # Set out from the last fold's estimates, moved as far as the guide's have moved.
+            (_, summit, grid), move = last[0], guide - last[1]
+            start = summit.parameters + move * layout.longest_step(summit.parameters, move)
+            fit = em.fit(start, secants=summit.secants, grid=grid)
+        _predict(dict(zip(items, out, strict=True)), held, fit, plug_in)
+        fits.append(fit)
+        last = last if fit.problems() else (fit, guide)
+    return out, fits
 
 
-def _predict(out: Predictions, held: Flags, fit: Calibration, plug_in: bool) -> None:
-    """Fill in the held-out cells from each person's posterior given the training cells."""
-    sample, layout, parameters = fit.sample, fit.sample.layout, fit.summit.parameters
-    # For each group and item, its column; for each column and category in the data, its own.
-    column_of = np.empty((len(sample.labels), held.shape[1]), dtype=np.intp)
-    places = np.full((len(sample.columns), out.shape[2]), -1)
-    for c, column in enumerate(sample.columns):
-        column_of[slice(None) if column.group is None else column.group, column.item] = c
-        places[c, : len(column.places)] = column.places
+def as_guides(fits: list[Calibration]) -> list[dict[str, Group]]:
+    """These folds' fits as guides for another model, unless one of them had no maximum."""
+    if any(fit.problems() for fit in fits):
+        return []
+    return [fit.em.sample.groups(fit.summit.parameters) for fit in fits]
 
-    def in_data_order(own: Floats, columns: Ints) -> Floats:
-        """From probabilities (K, columns, nodes) to (columns, the data's categories, nodes)."""
-        chosen = own[places[columns], np.arange(len(columns))[:, None]]
-        return chosen * (places[columns, :, None] >= 0)
 
-    curves = layout.curves(parameters, fit.grid.terms)
+def _predict(out: dict[int, Floats], held: Flags, fit: Calibration, plug_in: bool) -> None:
+    """For the items numbered in ``out``, fill in the held-out responses' chances (K, people)."""
+    sample, layout, parameters = fit.em.sample, fit.em.layout, fit.summit.parameters
+    terms = fit.grid.terms
+    curves, coefficients = layout.curves(parameters, terms), layout.coefficients(parameters)
     log_weights = fit.grid.log_weights(layout.population(parameters))
-    values = in_data_order(curves.probabilities, np.arange(len(places)))
-    values = fit.grid.terms if plug_in else values.reshape(places.size, -1)
-    for rows, means in fit.em.patterns.means_by_block(
-        curves.log_probabilities, log_weights, values
-    ):
-        person, item = np.nonzero(held[rows])
-        columns = column_of[sample.group[rows[person]], item]
-        if plug_in:
-            coefficients = layout.coefficients(parameters)[:, columns]
-            logits = np.vecdot(coefficients, means[person])[..., None]
-            own = type(curves)(logits, coefficients[..., -1:]).probabilities
-            chances = in_data_order(own, columns)[..., 0]
-        else:
-            chances = means.reshape(-1, out.shape[2]).take(person * len(places) + columns, axis=0)
-        out[item, rows[person]] = chances
+    chances, log_chances = by_cell(curves.probabilities), by_cell(curves.log_probabilities)
+    is_wanted = np.any([held[:, j] for j in out], axis=0)
+    for g, (rows, cells) in enumerate(zip(sample.rows.values(), sample.cells, strict=True)):
+        people = np.arange(len(held))[rows][is_wanted[rows]]
+        hidden = held.take(people, axis=0).T
+        training = without(sample.data.codes.take(people, axis=0).T, hidden)
+        for block in posteriors(log_chances[cells], log_weights[g], training):
+            posterior = block.joint / block.total[:, None]
+            for j, predicted in out.items():
+                (at,) = hidden[j, block.people].nonzero()
+                if plug_in:
+                    means, c = terms @ posterior[at].T, sample.column_of[g, j]
+                    own = curves.at(coefficients[:, c], means).probabilities
+                    own = own[cells[:, j] // len(sample.columns)] * (cells[:, [j]] >= 0)
+                else:
+                    own = chances[cells[:, j]] @ posterior.take(at, axis=0).T
+                predicted[:, people[block.people][at]] = own
+
+
+def function_predictions(
+    predict: Callable[[Responses], ArrayLike], data: Responses, folds: Folds, progress: Progress
+) -> Floats:
+    """The chances (items, K, people) that ``predict`` gives without each fold.
+
+    It gets ``data`` in the caller's order: it may count on that, and the standard order, being
+    sorted by the responses, would hint at those that are held out.
+    """
+    assigned = folds.in_order_of(data)
+    out = np.zeros((*assigned.shape, data.counts.shape[1]), dtype=np.float32)
+    for fold in range(count := len(folds.names)):
+        progress(fold / count, f"fold {fold + 1} of {count}")
+        out[assigned == fold] = _call(predict, data, assigned == fold)
+    items = [data.items.index(name) for name in folds.data.items]
+    return out[np.ix_(folds.people, items)].transpose(1, 2, 0)
+
+
+def _call(predict: Callable[[Responses], ArrayLike], data: Responses, held: Flags) -> Floats:
+    """Call ``predict`` without the held-out responses, and keep their chances: (responses, K)."""
+    name, shape = getattr(predict, "__name__", "The function"), (*held.shape, data.counts.shape[1])
+    # The notes made while reading can quote responses, so they are withheld too.
+    returned = predict(replace(data, codes=without(data.codes, held), reading_notes=[]))
+    if not isinstance(returned, np.ndarray):
+        returned = np.array(returned, dtype=object)  # which lists of unequal length survive
+    if returned.shape != shape:
+        raise ValueError(
+            f"{name} returned shape {returned.shape}; a function in models must return "
+            f"probabilities as people × items × the longest item's categories, {shape}."
+        )
+    exists = np.array([np.arange(shape[2]) < len(labels) for labels in data.item_categories])
+    person, item = held.nonzero()
+    chances = np.where(exists[item], numbers(returned[person, item], f"{name}'s result", 2), 0)
+    valid = (chances >= -ROUNDING).all(axis=1) & (abs(chances.sum(axis=1) - 1) <= ROW_SUM_TOLERANCE)
+    if not valid.all():
+        i, j = person[valid.argmin()], item[valid.argmin()]
+        raise ValueError(
+            f"{name} returned {returned[i, j][exists[j]].tolist()} for row {i} "
+            f"of {data.items[j]!r}. Give probabilities that sum to 1 over the item's "
+            "categories, also where the training response is missing: those are scored."
+        )
+    return chances.clip(0)

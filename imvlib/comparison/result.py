@@ -10,15 +10,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from imvlib._checks import Floats, Ints, Seed, one_of
-from imvlib._running import long_run
+from imvlib._checks import Floats, Ints, Seed, long_run, one_of
 from imvlib.charts import Chart, plot_panels
 from imvlib.charts.chart import Charted
-from imvlib.comparison.folds import notes_on_folds
 from imvlib.imv.result import IMV, RESAMPLES, SIDES, Interval, imv_of, title_and_notes
 from imvlib.imv.splits import KINDS, WEIGHTINGS, Measure, dichotomized, named_sides, polytomous
 from imvlib.imv.tally import TINY, Bets, Samples
-from imvlib.responses import Responses
+from imvlib.responses import ResponseError, Responses
 from imvlib.tables import Table, Tabular
 
 if TYPE_CHECKING:
@@ -40,6 +38,16 @@ class HeldOutItem(NamedTuple):
     x: Ints
     chances: dict[str, Floats]  # each model's, K × people
 
+    @classmethod
+    def of(cls, data: Responses, j: int) -> HeldOutItem:
+        """Item ``j``, as yet without predictions."""
+        chosen = np.flatnonzero(data.counts[j])
+        if len(chosen) < 2:
+            raise ResponseError("No two answers differ on {!r}. Leave it out.", data.items[j])
+        places = np.append((data.counts[j] > 0).cumsum() - 1, -1)  # the code -1 picks the last, -1
+        labels = [data.item_categories[j][k] for k in chosen]
+        return cls(chosen, labels, places.astype(np.int8)[data.codes[:, j]], {})
+
     def bets(self, measure: Measure, models: list[str]) -> Bets:
         return Bets(measure, self.x, [self.chances[model] for model in models])
 
@@ -58,8 +66,8 @@ class Comparison(Tabular):
         Persons × items: the fold, from 0, that held out each response, or -1 where it is missing.
     weighting, predict, progress
         As they were given to `compare`.
-    problems
-        Which folds' fits had no maximum, and why.
+    problems, notes
+        Which folds' fits had no maximum, and why; then those with any notes on the folds and data.
     order, held_out
         The rows of the people who were scored and, in that order, each item's responses and
         predictions. `predictions` gives the latter in the data's own order.
@@ -71,6 +79,7 @@ class Comparison(Tabular):
     weighting: str
     predict: str
     problems: list[str]
+    notes: list[str]
     order: Ints
     held_out: dict[str, HeldOutItem]
     progress: bool
@@ -79,11 +88,6 @@ class Comparison(Tabular):
     def converged(self) -> bool:
         """Whether every fold's fit of every model had a maximum. If not, ``notes`` says why."""
         return not self.problems
-
-    @property
-    def notes(self) -> list[str]:
-        """Which folds' fits had no maximum, and any notes on the folds and the data."""
-        return [*self.problems, *notes_on_folds(self.folds), *self.data.notes]
 
     def imv(
         self,
@@ -190,8 +194,7 @@ class Comparison(Tabular):
             for turn, kind in enumerate(KINDS):
                 values, below = [], np.zeros(len(names), dtype=bool)
                 for done, item in enumerate(self.held_out.values()):
-                    if report:
-                        report((turn + done / len(self.held_out)) / len(KINDS), "Scoring")
+                    report((turn + done / len(self.held_out)) / len(KINDS), "Scoring")
                     measure = polytomous(kind, self.weighting, item.labels)
                     tally = item.bets(measure, names).tally(samples)
                     values.append(np.array([tally.values(*pair) for pair in pairs]))

@@ -8,12 +8,15 @@ Wherever a check needs an item's score, its categories count 0, 1, 2 and so on, 
 """
 
 from imvlib.diagnostics.curves import ObservedExpected, observed_expected
-from imvlib.diagnostics.dependence import ResidualCorrelations, residual_correlations
-from imvlib.diagnostics.dimensions import Eigenvalues, eigenvalues
+from imvlib.diagnostics.dimensions import (
+    Eigenvalues,
+    ResidualCorrelations,
+    eigenvalues,
+    residual_correlations,
+)
 from imvlib.diagnostics.invariance import DIF, dif
-from imvlib.diagnostics.items import ItemStatistics, item_fit
+from imvlib.diagnostics.items import ItemStatistics, PersonStatistics, item_fit, person_fit
 from imvlib.diagnostics.overall import OverallFit, overall_fit
-from imvlib.diagnostics.people import PersonStatistics, person_fit
 
 __all__ = [
     "DIF",

@@ -1,7 +1,5 @@
 """The shape of an item's curves: observed against expected shares, in groups of like ability."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +8,7 @@ from imvlib._checks import Floats, Ints, one_of, whole_number
 from imvlib.charts.chart import Chart, Charted
 from imvlib.diagnostics.common import Subgroup, subgroups
 from imvlib.estimation import ScaleFit
-from imvlib.items.links import SMALLEST_PROBABILITY
-from imvlib.scales.answers import scored_labels
-from imvlib.scales.posteriors import Patterns
+from imvlib.items.models import keying_of
 from imvlib.tables import Table
 
 
@@ -93,27 +89,23 @@ def observed_expected(fit: ScaleFit, item: str, groups: int = 8) -> ObservedExpe
     populations = subgroups(fit)
     j = one_of(item, "item", {name: j for j, name in enumerate(fit.items)})
     groups = whole_number(groups, "groups", 1, 100)
-    people = np.vstack([_from_other_items(population, j) for population in populations])
-    x, ability, predicted = people[:, 0], people[:, 1], people[:, 2:]
+    x, ability, *predicted = np.hstack([_from_other_items(each, j) for each in populations])
 
     _, place, ties = np.unique(ability.round(9), return_inverse=True, return_counts=True)
     middle_ranks = (ties.cumsum() - ties / 2) / len(x)
     _, group = np.unique((middle_ranks * groups).astype(int)[place], return_inverse=True)
     n = np.bincount(group)
 
-    own = np.flatnonzero(predicted.any(axis=0)).tolist()
-    labels = [scored_labels(fit.items[item])[k] for k in own]
+    own = [k for k, chances in enumerate(predicted) if chances.any()]
+    labels = [keying_of(fit.items[item]).scored[k] for k in own]
     observed = np.column_stack([np.bincount(group, x == k) / n for k in own])
-    expected = np.column_stack([np.bincount(group, predicted[:, k]) / n for k in own])
+    expected = np.column_stack([np.bincount(group, predicted[k]) / n for k in own])
     return ObservedExpected(item, labels, np.bincount(group, ability) / n, n, observed, expected)
 
 
 def _from_other_items(group: Subgroup, j: int) -> Floats:
     """For each who answered item ``j``: that response, then from the rest, an EAP and chances."""
-    others, loading = group.codes.copy(), group.items[j].loading
-    others[:, j] = -1
-    theta = group.theta[:, loading.trait] if loading else group.theta
-    log_curves = np.log(np.maximum(group.curves, SMALLEST_PROBABILITY)).transpose(2, 0, 1)
-    values = np.vstack([theta, group.curves[j].T])
-    means = Patterns(others).means(log_curves, np.log(group.weights)[None], values)
-    return np.column_stack([group.codes[:, j], means])[group.codes[:, j] >= 0]
+    others, loading = group.codes.compress(group.codes[j] >= 0, 1), group.items[j].loading
+    x, others[j] = others[j].copy(), -1
+    values = np.vstack([group.grid.theta[loading.trait if loading else 0], group.grid.curves[:, j]])
+    return np.vstack([x, group.grid.means(others, values)])

@@ -1,6 +1,4 @@
-"""Is one dimension enough? The responses' eigenvalues, beside those that one trait would give."""
-
-from __future__ import annotations
+"""Is one trait enough? The items' correlations, beside those that the fit implies."""
 
 from dataclasses import dataclass, replace
 
@@ -8,14 +6,92 @@ import numpy as np
 
 from imvlib._checks import Floats, Ints, Seed, random_generator, whole_number
 from imvlib.charts.chart import Chart, Charted
-from imvlib.diagnostics.common import Subgroup, correlations, pair_sums, subgroups
+from imvlib.diagnostics.common import FEWEST_PEOPLE, Subgroup, correlations, pair_sums, subgroups
 from imvlib.estimation import ScaleFit, fit_scale
 from imvlib.responses.messages import quoted
-from imvlib.tables import Table
+from imvlib.tables import Table, Tabular
 
 MOST_DRAWN = 10
 FEWEST_ITEMS = 4  # one factor reproduces the correlations of three
 FACTOR_STEPS = 50
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ResidualCorrelations(Tabular):
+    """The result of `residual_correlations`. Each array is items × items.
+
+    Attributes
+    ----------
+    items
+        The items' names.
+    observed, expected
+        The correlations of the item scores, and those that the fitted model implies. An observed
+        one is NaN where fewer than ten people answered both items, or their answers do not vary.
+    n
+        How many people answered both.
+    """
+
+    items: list[str]
+    observed: Floats
+    expected: Floats
+    n: Floats
+
+    @property
+    def residual(self) -> Floats:
+        """Observed minus expected."""
+        return self.observed - self.expected
+
+    @property
+    def pairs(self) -> dict[tuple[str, str], float]:
+        """Each pair's residual, from the largest in size to the smallest."""
+        residual = self.residual
+        return {(self.items[i], self.items[j]): float(residual[i, j]) for i, j in self._ranked()}
+
+    @property
+    def root_mean_square(self) -> float:
+        """The typical size of a residual, often reported as the SRMSR."""
+        return float(np.sqrt(np.mean(np.square(list(self.pairs.values()) or np.nan))))
+
+    def table(self, largest: int | None = 10) -> Table:
+        """The pairs with the largest residuals in size, or for None, all the pairs."""
+        matrices, ranked = (self.residual, self.observed, self.expected), self._ranked()
+        rows = [
+            [self.items[i], self.items[j], *(float(m[i, j]) for m in matrices), int(self.n[i, j])]
+            for i, j in ranked[:largest]
+        ]
+        note = f"Root mean square of all {len(ranked):,} residuals: {self.root_mean_square:.3f}."
+        columns = ["Item", "Other item", "Residual", "Observed", "Expected", "People"]
+        return Table(columns, rows, "Residual correlations, largest first", [note], digits=2)
+
+    def _ranked(self) -> list[list[int]]:
+        size = np.abs(self.residual)
+        pairs = np.argwhere(np.triu(~np.isnan(size), k=1))
+        return pairs[np.argsort(-size[tuple(pairs.T)], kind="stable")].tolist()
+
+
+def residual_correlations(fit: ScaleFit) -> ResidualCorrelations:
+    """Each pair's observed correlation, less the one that the fitted model implies.
+
+    No abilities are estimated, so the residuals centre on zero when the model is right. (Those of
+    Yen's Q3, taken about each person's estimated ability, centre below zero.) A dependent pair
+    can also hide by raising its own slopes, which leaves positive residuals among the other items.
+    The implied correlations are those of the whole population, so where ability decides who sees
+    an item, as in an adaptive test, they are no fair yardstick.
+
+    Examples
+    --------
+    >>> from imvlib import datasets, fit_scale
+    >>> result = residual_correlations(fit_scale(datasets.load("science")))
+    >>> round(result.pairs["Comfort", "Benefit"], 2), round(result.root_mean_square, 2)
+    (0.13, 0.07)
+    """
+    groups = subgroups(fit)
+    sums = np.array([pair_sums(group.codes) for group in groups])
+    # Groups count as often as they answered a pair. One that few answered still gets a value.
+    counts = FEWEST_PEOPLE * (sums[:, 0] + (sums[:, 0].sum(axis=0) == 0))
+    expected = correlations(np.sum([*map(Subgroup.implied_sums, groups, counts)], axis=0))
+    observed = correlations(sums.sum(axis=0))
+    return ResidualCorrelations(list(fit.items), observed, expected, sums[:, 0].sum(axis=0))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,7 +175,7 @@ def eigenvalues(fit: ScaleFit, samples: int = 100, rng: Seed = 0) -> Eigenvalues
             "eigenvalues asks whether one trait is enough, so it does not apply to a fit with two. "
             "Use residual_correlations or overall_fit."
         )
-    codes = np.vstack([group.codes for group in groups])
+    codes = np.hstack([group.codes for group in groups])
     unknown = np.isnan(correlations(pair_sums(codes)))
     np.fill_diagonal(unknown, False)
     if unknown.any():
@@ -110,11 +186,10 @@ def eigenvalues(fit: ScaleFit, samples: int = 100, rng: Seed = 0) -> Eigenvalues
             "together, or use residual_correlations, which skips such pairs."
         )
     if fit.specification.kind.slope_per == "scale" and len(fit.items) > 2:
-        groups = subgroups(
-            fit_scale(fit.data, replace(fit.specification, family="gpcm"), progress=False)
-        )
+        own_slopes = replace(fit.specification, family="gpcm")
+        groups = subgroups(fit_scale(fit.data, own_slopes, progress=False))
     simulated = [
-        _correlation_matrix(np.vstack([_simulate(group, generator) for group in groups]))
+        _correlation_matrix(np.hstack([_simulate(group, generator) for group in groups]))
         for _ in range(samples)
     ]
     matrices = np.array([_correlation_matrix(codes), *simulated])
@@ -126,10 +201,11 @@ def eigenvalues(fit: ScaleFit, samples: int = 100, rng: Seed = 0) -> Eigenvalues
 
 def _simulate(group: Subgroup, generator: np.random.Generator) -> Ints:
     """New people from the group, with the same responses missing."""
-    nodes = generator.choice(len(group.weights), len(group.codes), p=group.weights)
-    chance, codes = generator.random(group.codes.shape), np.zeros_like(group.codes)
-    for at_most in group.curves.cumsum(axis=2).T[:-1]:
-        codes += chance > at_most[nodes]
+    _, weights, curves = group.grid
+    nodes = generator.choice(len(weights), group.codes.shape[1], p=weights)
+    chance, codes = generator.random(group.codes.T.shape).T, np.zeros_like(group.codes)
+    for at_most in curves.cumsum(axis=0)[:-1]:
+        codes += chance > at_most.take(nodes, axis=1)
     return np.where(group.codes < 0, -1, codes)
 
 

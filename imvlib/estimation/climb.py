@@ -5,8 +5,6 @@ the curvature and creeps. Here its step is the first guess of L-BFGS (Nocedal, 1
 the true curvature from how the gradient changed over earlier steps.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -22,6 +20,7 @@ LARGEST_MOVE = 4.0
 # The climb ends when the next step is small and promises little. Where the likelihood is nearly
 # flat the steps stay long, and it is the gain that must vanish.
 SMALL_STEP, SMALL_GAIN, NO_GAIN = 0.005, 2e-5, 1e-8
+SMALL_SHARE = 5e-9  # of the log-likelihood, which in a large sample is a small gain too
 
 Secant = tuple[Floats, Floats, float]  # a step, the fall in the gradient, and their product
 
@@ -74,8 +73,12 @@ def climb(
             done = np.log(1e3 / np.clip(gain, SMALL_GAIN, 1e3)) / np.log(1e3 / SMALL_GAIN)
             progress(float(done), f"Fitting {layout.model.name}, step {n_steps}")
         safe = layout.longest_step(parameters, step)
-        if settled := gain < NO_GAIN or (length < SMALL_STEP and (is_newton or gain < SMALL_GAIN)):
-            point = point._replace(parameters=parameters + safe * step * (length < SMALL_STEP))
+        small = np.inf if is_newton else max(SMALL_GAIN, SMALL_SHARE * abs(point.loglik))
+        if settled := gain < NO_GAIN or (length < SMALL_STEP and gain < small):
+            if length < SMALL_STEP:  # so short a step is taken on trust
+                point = point._replace(
+                    parameters=parameters + safe * step, loglik=point.loglik + gain
+                )
             break
 
         reached = _line_search(cycle, point, step * min(safe, LARGEST_MOVE / length), layout)

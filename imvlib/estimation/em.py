@@ -6,39 +6,80 @@ the items and the groups to those expected counts, as if the abilities were know
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from imvlib._checks import Flags, Floats, Progress
+from imvlib._checks import Flags, Floats, Ints, Progress
 from imvlib.estimation.climb import Point, Secant, Summit, climb
-from imvlib.estimation.layout import Layout
-from imvlib.items.links import Guessing, Link
-from imvlib.scales.population import Grid, greatest_precision
-from imvlib.scales.posteriors import Patterns, add_chosen
+from imvlib.estimation.layout import (
+    HIGHEST_CORRELATION,
+    PSEUDO_COUNT,
+    STEEPEST_SLOPE,
+    Layout,
+    Sample,
+)
+from imvlib.estimation.start import starting_points
+from imvlib.items import Nominal
+from imvlib.items.links import Guessing, Link, indicators
+from imvlib.responses.messages import named, quoted
+from imvlib.scales.population import Grid, greatest_precision, posteriors
 
-# Where no maximum exists, this much of a response is imagined in a category, spread over all
-# abilities. That makes the estimates finite and changes the fit by next to nothing.
-PSEUDO_COUNT = 1e-3
 # Keeps a Newton step defined along a direction in which the likelihood is flat.
 RIDGE = 1e-10
 MOST_GRIDS = 6
 
 
-def e_step(patterns: Patterns, curves: Link, log_weights: Floats) -> tuple[float, Floats, Floats]:
-    """The marginal log-likelihood, and at each node the expected responses and people.
+class Patterns(NamedTuple):
+    """One group's responses (items, patterns), and how many people gave each pattern."""
 
-    Their shapes are (K, items, nodes) and (groups, nodes).
+    codes: Ints
+    people: Floats
+
+    @classmethod
+    def of(cls, codes: Ints) -> Patterns:
+        """For responses (people, items). Equal rows are sought only where they are likely."""
+        base, people = int(codes.max(initial=0)) + 2, np.ones(len(codes))
+        if base ** codes.shape[1] < 1000 * len(codes):
+            # A row is the digits of one number, in a base with room for the code -1.
+            numbers = codes @ base ** np.arange(codes.shape[1], dtype=np.int64)
+            order = numbers.argsort()
+            starts = np.flatnonzero(np.diff(numbers[order], prepend=np.inf))
+            codes, people = codes.take(order[starts], axis=0), np.add.reduceat(people, starts)
+        return cls(codes.T.copy(), people)
+
+
+def e_step(patterns: Patterns, log_curves: Floats, log_weights: Floats) -> tuple[Floats, ...]:
+    """For one group: the marginal log-likelihood, and at each node the expected counts.
+
+    Those are of the responses (K, items, nodes), and of the people.
     """
-    loglik, expected = 0.0, np.zeros(())
-    for block in patterns.posteriors(curves.log_probabilities, log_weights):
-        counts = patterns.counts[block.patterns]
-        loglik += block.loglik @ counts
-        expected = expected + add_chosen(block.chose, (block.posterior * (counts / block.total)).T)
-    responses, people = expected[: -len(log_weights)], expected[-len(log_weights) :]
-    return float(loglik), responses.reshape(curves.probabilities.shape), people
+    loglik, responses, people = np.zeros(()), np.zeros(log_curves.shape), 0 * log_weights
+    for block in posteriors(log_curves, log_weights, patterns.codes):
+        n = patterns.people[block.people]
+        chose = indicators(patterns.codes[:, block.people], len(log_curves)).reshape(-1, len(n))
+        loglik += n @ block.loglik
+        responses += add_chosen(chose, n / block.total, block.joint).reshape(responses.shape)
+        people += n / block.total @ block.joint
+    return loglik, responses, people
+
+
+def by_cell(curves: Floats) -> Floats:
+    """Curves (K, columns, nodes) as rows for `Sample.cells`, whose -1 picks a last row of 0s."""
+    rows = curves.reshape(-1, curves.shape[-1])
+    return np.concatenate([rows, np.zeros_like(rows[:1])])
+
+
+def add_chosen(chose: Flags, weights: Floats, rows: Floats) -> Floats:
+    """For each line of ``chose``, the weighted sum of the rows that it picks."""
+    if sys.platform == "emscripten":  # the browser has no quick matrix product, so it skips the 0s
+        return np.array([np.einsum("i,ij", weights[x], rows.compress(x, axis=0)) for x in chose])
+    return (chose * weights) @ rows
 
 
 def m_step(
@@ -92,17 +133,45 @@ def solve_for(unknown: Flags, matrix: Floats, columns: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class EM:
-    """A layout, the responses, and which categories (K, items) are empty and get a pseudo-count."""
+    """A sample's model, and the responses that it is fitted to: the sample's, or fewer."""
 
-    layout: Layout
-    patterns: Patterns
-    empty: Flags
+    sample: Sample
+    patterns: list[Patterns]  # for each group
+    counts: Floats  # (K, columns)
+    empty: Flags  # (K, columns): the categories that get a pseudo-count
+    most_answered: int
+
+    @classmethod
+    def of(cls, sample: Sample, codes: Ints) -> EM:
+        """For these responses (people, items)."""
+        patterns = [Patterns.of(codes[rows]) for rows in sample.rows.values()]
+        counts = np.zeros(sample.sizes.max() * len(sample.columns) + 1)
+        for (own, people), cells in zip(patterns, sample.cells, strict=True):
+            np.add.at(counts, cells, np.einsum("kjn,n", indicators(own, len(cells)), people).T)
+        counts = counts[:-1].reshape(-1, len(sample.columns))
+        empty = (counts == 0) & (np.arange(len(counts))[:, None] < sample.sizes)
+        if sample.layout.model.kind.shared_steps:
+            # Shared steps need each category only somewhere, and each item off its ends.
+            at_an_end = empty[1:].all(axis=0) | empty[:-1].all(axis=0)
+            empty &= empty.all(axis=1, keepdims=True) | at_an_end
+        most_answered = max(int((own >= 0).sum(axis=0).max()) for own, _ in patterns)
+        return cls(sample, patterns, counts, empty & ~sample.layout.held.all(axis=1), most_answered)
+
+    @property
+    def layout(self) -> Layout:
+        return self.sample.layout
 
     def cycle(self, grid: Grid, parameters: Floats) -> Point:
         """One E-step, and the M-step that would follow it."""
         layout, population = self.layout, self.layout.population(parameters)
-        curves = layout.curves(parameters, grid.terms)
-        loglik, counts, people = e_step(self.patterns, curves, grid.log_weights(population))
+        curves, log_weights = layout.curves(parameters, grid.terms), grid.log_weights(population)
+        log_curves = by_cell(curves.log_probabilities)
+        loglik, counts, people = 0.0, np.zeros_like(log_curves), np.empty_like(log_weights)
+        for g, (patterns, cells) in enumerate(zip(self.patterns, self.sample.cells, strict=True)):
+            own, responses, people[g] = e_step(patterns, log_curves[cells], log_weights[g])
+            loglik += float(own)
+            counts[cells] += responses
+        counts = counts[:-1].reshape(curves.probabilities.shape)
         objective = loglik
         if self.empty.any():
             imagined = PSEUDO_COUNT * self.empty[..., None] * grid.spread
@@ -116,14 +185,20 @@ class EM:
         def step(gradient: Floats, movable: Flags) -> Floats:
             step = newton_step(layout, curvature, gradient, movable)
             if groups_move:
-                unknown, columns = (
-                    layout.population(movable),
-                    layout.population(gradient)[..., None],
-                )
-                layout.population(step)[:] = solve_for(unknown, of_groups, columns)[..., 0]
+                movers, slopes = layout.population(movable), layout.population(gradient)[..., None]
+                layout.population(step)[:] = solve_for(movers, of_groups, slopes)[..., 0]
             return step + self._rescaling(parameters, gradient, people[0].sum())
 
         return Point(parameters, loglik, objective + log_prior, gradient * layout.free, step)
+
+    def starts(self) -> list[Floats]:
+        """Where to set out from, with no better idea."""
+        return starting_points(self.sample, self.counts)
+
+    def best(self, starts: Iterable[Floats] = (), **how: Any) -> Calibration:
+        """The highest `fit` from these starting points, or by default from its own."""
+        fits = [self.fit(start, **how) for start in starts or self.starts()]
+        return max(fits, key=lambda fit: round(fit.summit.loglik, 2))
 
     def fit(
         self,
@@ -133,7 +208,7 @@ class EM:
         grid: Grid | None = None,
         refine: bool = True,
         progress: Progress | None = None,
-    ) -> tuple[Summit, Grid]:
+    ) -> Calibration:
         """Climb to the maximum, and again on a better grid as long as the estimates need one."""
         grid = grid or self.grid_for(start)
         for n_before in range(MOST_GRIDS):
@@ -141,14 +216,14 @@ class EM:
             summit = climb(cycle, start, self.layout, secants=secants, progress=progress)
             needed = self.grid_for(summit.parameters, grid)
             if not refine or grid.serves_for(needed) or (n_before and not summit.settled):
-                return summit, grid
+                return Calibration(self, summit, grid)
             # A grid too coarse for a steep item can itself drive the slope off, so try it afresh.
             ran_away = summit.runaway[self.layout.places].any(axis=1)
             again = self.layout.places[ran_away & (n_before == 0)]
             start, first = summit.parameters.copy(), start
             start[again] = first[again]
             grid, secants = needed, () if again.size else summit.secants
-        return summit._replace(settled=False), grid
+        return Calibration(self, summit._replace(settled=False), grid)
 
     def grid_for(self, parameters: Floats, last: Grid | None = None) -> Grid:
         """A grid that resolves the posteriors. A first one leaves room for the slopes to grow."""
@@ -156,7 +231,7 @@ class EM:
         slopes = self.layout.coefficients(parameters)[..., :-1]
         curves = self.layout.curves(parameters, (last or Grid.rough(population)).terms)
         information = np.array([curves.information(each.T[..., None]) for each in slopes.T])
-        precision = greatest_precision(information, slopes, self.patterns.most_answered)
+        precision = greatest_precision(information, slopes, self.most_answered)
         margin = 1.15 if last is None and len(precision) == 1 else 1  # too dear in two dimensions
         return Grid.fine_enough(population, precision, margin)
 
@@ -177,3 +252,57 @@ class EM:
             layout.population(stretch)[:, layout.n_traits + trait] = -1
             step += (shift * (shift @ gradient) + stretch * (stretch @ gradient) / 2) / max(n, 1)
         return step
+
+
+class Calibration(NamedTuple):
+    """The end of the search for a maximum."""
+
+    em: EM
+    summit: Summit
+    grid: Grid
+
+    def upright(self) -> Floats:
+        """The estimates, with each trait pointing the way that most of its items rise."""
+        layout, parameters = self.em.layout, self.summit.parameters.copy()
+        for trait in range(layout.n_traits if layout.model.fixed is None else 0):
+            places = layout.places[:, layout.term == trait]
+            slopes = parameters[places] * ~layout.held[:, layout.term == trait]
+            rises = slopes.sum(axis=1)
+            if layout.model.kind.item is Nominal:
+                a = np.column_stack([0 * rises, slopes.cumsum(axis=1)])
+                if np.mean(np.abs(rises) > 0.9 * np.ptp(a, axis=1), where=rises != 0) < 0.5:
+                    # The options have no order, so let the commonest be the ones that rise.
+                    rises = a[np.arange(len(a)), self.em.counts.argmax(axis=0)] - a.mean(axis=1)
+            if np.sign(rises).sum() < 0:
+                parameters[np.unique(places)] *= -1
+                layout.population(parameters)[:, [trait, -1]] *= -1
+        return parameters
+
+    def problems(self) -> list[str]:
+        """Why this is not a maximum: nothing, if it is."""
+        sample, summit = self.em.sample, self.summit
+        problems = [
+            f"nobody chose {named(compress(column.categories, unchosen))} on "
+            f"{quoted(column.name)}, where the probability is held just above 0"
+            for column, unchosen in zip(sample.columns, self.em.empty.T, strict=True)
+            if unchosen.any()
+        ]
+        if len(steep := np.flatnonzero(summit.runaway[sample.layout.places].any(axis=1))):
+            problems.append(
+                f"a slope of {named(sample.columns[c].name for c in steep)} ran away and was "
+                f"stopped at ±{STEEPEST_SLOPE:g}, as happens when a category is rare, an item "
+                "nearly repeats another, or ability splits its responses cleanly"
+            )
+        of_groups = sample.layout.population(summit.runaway)
+        if of_groups[:, -1].any():
+            problems.append(
+                f"the traits' correlation ran to ±1 and was stopped at {HIGHEST_CORRELATION}, so "
+                "they act as one trait"
+            )
+        problems += [
+            f"the mean or SD of the group {quoted(label)} ran away, as happens when a group is "
+            "tiny or gives only extreme answers"
+            for label, row in zip(sample.rows, of_groups, strict=True)
+            if row[:-1].any()
+        ]
+        return problems + ["the search did not settle"] * (not summit.settled)

@@ -1,19 +1,24 @@
 """The one map from a flat vector of parameters to every item's logits and every group's moments.
 
-Each tie, anchor and fixed value is made here. An item that was freed is simply several items,
-each of which only one group answers.
+Each tie, anchor and fixed value is made here. An item that was freed has a column for each group.
 """
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from imvlib._checks import Flags, Floats, Ints
-from imvlib.estimation.model import Model
+from imvlib.estimation.model import Model, can_draw, items_by_trait
+from imvlib.items import Item, Keying, Loading
 from imvlib.items.links import Link
+from imvlib.responses import ResponseError, Responses
+from imvlib.scales.answers import places_in
+from imvlib.scales.population import EVERYONE, Group, rows_by_group
 
 # A curve this steep rises from 5% to 95% within 0.3 SD. Slopes that get here are running away,
 # as are a correlation of 0.99, and a group's mean or its SD beyond the two limits after that.
@@ -21,6 +26,9 @@ STEEPEST_SLOPE, HIGHEST_CORRELATION, FARTHEST_MEAN, WIDEST_SD = 20.0, 0.99, 10.0
 # An item with fewer categories than others has its extra logits held this far down, and the
 # extra categories then have probability 0 under every link.
 ABSENT = -1e4
+# Where no maximum exists, this much of a response is imagined in a category, spread over all
+# abilities. That makes the estimates finite and changes the fit by next to nothing.
+PSEUDO_COUNT = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,9 +130,8 @@ class Layout:
 
     def nearest(self, coefficients: Floats, population: Floats | None = None) -> Floats:
         """The parameters whose `coefficients` come closest to these."""
-        rows = (self._inverse @ coefficients.swapaxes(0, 1).reshape(len(self.places), -1, 1))[
-            ..., 0
-        ]
+        by_item = coefficients.swapaxes(0, 1).reshape(len(self.places), 1, -1)
+        rows = np.vecdot(self._inverse, by_item)
         # Tied parameters take their mean, or the value of those among them that are known.
         say = np.where(self.held, 1e12, 1.0)
         parameters = self.total(rows * say) / np.maximum(self.total(say), 1)
@@ -151,3 +158,139 @@ class Layout:
     @cached_property
     def _inverse(self) -> Floats:
         return np.linalg.pinv(self.matrix)
+
+
+class Column(NamedTuple):
+    """An item, or one group's version of a freed item."""
+
+    name: str
+    item: int
+    group: int | None
+    places: Ints  # its own category for each of the item's in the data, or -1
+    categories: list[str]
+    fixed: Item | None = None
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Responses as a model sees them. A category that nobody chose takes no place in a column."""
+
+    data: Responses
+    rows: dict[str, Any]  # each group's, by label
+    columns: list[Column]
+    column_of: Ints  # (groups, items)
+    cells: Ints  # (groups, K, items): where each response is among (K · columns), or -1
+    loads: Flags  # (columns, traits)
+    layout: Layout
+
+    @classmethod
+    def of(cls, data: Responses, model: Model, pooled: bool = False) -> Sample:
+        """With ``pooled``, a freed item keeps the categories that any group chose."""
+        rows: Any = rows_by_group(data.group or []) if model.groups else {EVERYONE: slice(None)}
+        columns = []
+        for j, name in enumerate(data.items):
+            if name in model.free:
+                for g, (label, own) in enumerate(rows.items()):
+                    counts = np.bincount(data.codes[own, j] + 1, minlength=len(data.counts.T) + 1)
+                    counts = data.counts[j] if pooled else counts[1:]
+                    columns.append(_column(f"{name} ({label})", data, model, j, g, counts))
+            elif model.fixed and (item := model.fixed.items.get(name)):
+                places = places_in(item, data, j)[0]
+                columns.append(Column(name, j, None, places, list(item.categories), item))
+            else:
+                columns.append(_column(name, data, model, j, None, data.counts[j]))
+
+        column_of = np.empty((len(rows), len(data.items)), dtype=np.intp)
+        cells = np.full((len(data.counts.T), len(columns)), -1)
+        for c, column in enumerate(columns):
+            column_of[slice(None) if column.group is None else column.group, column.item] = c
+            cells[: len(column.places), c] = column.places
+        cells = np.maximum(cells * len(columns) + np.arange(len(columns)), -1)
+
+        lists = items_by_trait(data, model) * (2 if model.style else 1)
+        loads = np.array([[data.items[each.item] in own for own in lists] for each in columns])
+        sizes = np.array([len(each.categories) for each in columns])
+        ends = np.array([_ends(each, sizes.max()) for each in columns]) if model.style else None
+        fixed = np.array([each.fixed is not None for each in columns])
+        layout = Layout.of(model, sizes, loads, fixed=fixed, ends=ends, n_groups=len(rows))
+        return cls(
+            data, rows, columns, column_of, cells[:, column_of].swapaxes(0, 1), loads, layout
+        )
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """Each column's number of categories."""
+        return np.array([len(column.categories) for column in self.columns])
+
+    @cached_property
+    def main_trait(self) -> int:
+        """For an item on both traits, the one that is its θ: the one with more items."""
+        return int(self.loads.sum(axis=0).argmax())
+
+    def parameters_of(self, groups: Mapping[str, Group], rest: Floats | None = None) -> Floats:
+        """The vector for a scale's groups and any fixed items. What they lack is from ``rest``."""
+        layout, first = self.layout, next(iter(groups.values()), Group(items={}))
+        rest = np.zeros(len(layout.free)) if rest is None else rest
+        coefficients, population = layout.coefficients(rest).copy(), layout.population(rest).copy()
+        versions = [groups.get(label, first).items for label in self.rows]
+        for c, column in enumerate(self.columns):
+            item = column.fixed or versions[column.group or 0].get(self.data.items[column.item])
+            if item is None or list(item.categories) != column.categories:
+                continue
+            own = item.coefficients
+            if can_draw(layout.model, item) and own.shape[1] == coefficients.shape[2]:
+                coefficients[: len(own), c] = own
+                coefficients[len(own) :, c, :-1] = own[-1, :-1] * (not layout.model.style)
+                coefficients[len(own) :, c, -1] = ABSENT * np.arange(len(own), len(coefficients))
+        for row, label in zip(population, self.rows, strict=True):
+            if label in groups and np.size(first.mean) == layout.n_traits:
+                row[:] = groups[label].row
+        return layout.nearest(coefficients, population * layout.population(layout.free))
+
+    def item(self, parameters: Floats, c: int) -> Item:
+        """The item in column ``c``, with its keying."""
+        column, layout = self.columns[c], self.layout
+        if column.fixed:
+            return column.fixed
+        kind, row = layout.model.kind.item, parameters[layout.places[c]]
+        by_term = (layout.matrix[c % len(layout.matrix)] @ row).reshape(-1, layout.n_traits + 1).T
+        by_term = by_term[:, : len(column.categories) - 1 + kind.link.extra_logits]
+        trait, loading = self.main_trait, None
+        if layout.n_traits == 2:
+            trait = trait if self.loads[c, trait] else 1 - trait
+            other = layout.term == 1 - trait
+            a2 = None if layout.held[c, other].all() else float(row[other][0])
+            scores = _ends(column, len(column.categories)) if layout.model.style else []
+            loading = Loading(trait, a2, tuple(scores))
+        keying, labels = Keying.of(self.data, column.item), column.categories
+        return kind.from_logits(
+            by_term[trait], by_term[-1], categories=labels, keying=keying, loading=loading
+        )
+
+    def groups(self, parameters: Floats) -> dict[str, Group]:
+        """Each group, with its items."""
+        items = [self.item(parameters, c) for c in range(len(self.columns))]
+        each = zip(self.rows, self.layout.population(parameters), self.column_of, strict=True)
+        return {
+            label: Group.from_row(row, {self.data.items[j]: items[c] for j, c in enumerate(own)})
+            for label, row, own in each
+        }
+
+
+def _column(
+    name: str, data: Responses, model: Model, j: int, g: int | None, counts: Ints
+) -> Column:
+    """The column for the categories of item ``j`` that have ``counts``."""
+    offered, own, places = data.item_categories[j], [], []
+    for label, count in zip(offered, counts.tolist(), strict=False):
+        own += [label] if count or model.kind.shared_steps else []
+        places.append(len(own) - 1 if label in own else -1)
+    if len(own) < 2:
+        raise ResponseError("No two answers differ on {!r}, so it cannot be freed.", name)
+    return Column(name, j, g, np.array(places), own)
+
+
+def _ends(column: Column, length: int) -> list[float]:
+    """1 for each of a column's categories that is an end of the answers on offer, and else 0."""
+    ends = np.isin(np.arange(len(column.categories)), column.places[[0, -1]]).astype(float)
+    return np.pad(ends, (0, length - len(ends)), mode="edge").tolist()

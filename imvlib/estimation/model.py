@@ -1,14 +1,23 @@
-"""What to fit: a family of items, and the groups and traits behind their responses."""
+"""What to fit, and which responses it can be fitted to."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from itertools import compress
 from typing import Any, Literal, NamedTuple
 
-from imvlib._checks import finite, one_of
+import numpy as np
+
+from imvlib._checks import MOST_GROUPS, finite, one_of
 from imvlib.items import GRM, PCM, Item, Nominal, Sequential, ThreePL, TwoPL
+from imvlib.responses import ResponseError, Responses
+from imvlib.responses.messages import named
 from imvlib.scales import Scale
+from imvlib.scales.population import rows_by_group
+
+# With this many people in each of just two categories, the item is not on a longer scale.
+CLEARLY_TWO_CATEGORIES = 20
 
 
 class Family(NamedTuple):
@@ -134,11 +143,147 @@ class Model:
         }
         return " + ".join([self.family, *(name for name, used in extras.items() if used)])
 
-    def can_draw(self, item: Item) -> bool:
-        """Whether this model's link gives the item its probabilities. For one logit, any does."""
-        link = self.kind.item.link
-        return item.link is link or (len(item.logits[0]) == 1 and not link.extra_logits)
-
 
 def _names(items: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys([items] if isinstance(items, str) else map(str, items)))
+
+
+def can_draw(model: Model, item: Item) -> bool:
+    """Whether the model's link gives the item its probabilities. For one logit, any link does."""
+    link = model.kind.item.link
+    return item.link is link or (len(item.coefficients) == 1 and not link.extra_logits)
+
+
+def items_by_trait(data: Responses, model: Model) -> list[Sequence[str]]:
+    """The names of each trait's items."""
+    return list(model.traits.values()) if model.traits else [data.items]
+
+
+def require_fittable(data: Responses, model: Model) -> None:
+    """Refuse responses that cannot identify this model."""
+
+    def refuse(names: Iterable[str], template: str) -> None:
+        if names := list(names):
+            raise ResponseError(template, named(names), model.family)
+
+    listed = [name for own in (model.traits or {}).values() for name in own]
+    refuse(
+        (name for name in dict.fromkeys([*model.free, *listed]) if name not in data.items),
+        "The model names {0}, which the responses lack.",
+    )
+    fixed = _fixed_items(data, model)
+    chosen, is_fitted = (data.counts > 0).sum(axis=1), ~np.isin(data.items, fixed)
+    refuse(
+        compress(data.items, (chosen < 2) & is_fitted),
+        "No two answers differ on {0}, so {1} cannot be fitted. Name only the others in {items}.",
+    )
+    fewest = 1 if fixed else 2 if model.kind.slope_per == "scale" else 3
+    if len(data.items) < fewest:
+        raise ResponseError(
+            "{} needs at least {} items to be identified, and there {} only {}.",
+            *(model.family, fewest, "is" if len(data.items) == 1 else "are", named(data.items)),
+        )
+    if np.isnan(data.item_rest).any():
+        answered = data.codes >= 0
+        refuse(
+            compress(data.items, ~answered[answered.sum(axis=1) > 1].any(axis=0) & is_fitted),
+            "Nobody answered {0} along with another item, so {1} cannot place it on the scale.",
+        )
+    if model.kind.item in (TwoPL, ThreePL):
+        refuse(
+            compress(data.items, (chosen > 2) & is_fitted),
+            "{1} is for items with two categories, and there are more on {0}. Choose a model for "
+            "ordered categories, such as grm or gpcm, or score multiple choices with {key}.",
+        )
+    if model.kind.shared_steps and (longest := data.counts.shape[1]) > 2:
+        two = (chosen == 2) & ((data.counts >= CLEARLY_TWO_CATEGORIES).sum(axis=1) == 2)
+        shorter = [len(labels) < longest for labels in data.item_categories]
+        for odd, count in [(two, "only two"), (shorter, "fewer")]:
+            refuse(
+                compress(data.items, odd),
+                f"{{1}} needs every item on one scale, but there are {count} categories on {{0}}. "
+                "Choose pcm, which lets items differ.",
+            )
+    if model.traits:
+        refuse((name for name in data.items if name not in listed), "No trait lists {0}.")
+        _require_two_traits(data, model)
+    if model.groups:
+        _require_groups(data, model)
+
+
+def _fixed_items(data: Responses, model: Model) -> list[str]:
+    """The items that keep their parameters, if the model can give them their curves."""
+    if model.fixed is None:
+        return []
+    names = [name for name in data.items if name in model.fixed.items and name not in model.free]
+    if not names:
+        raise ResponseError(
+            "None of the fixed items, {}, sets the metric.", named(model.fixed.items)
+        )
+    items, kind = [model.fixed.items[name] for name in names], model.kind
+    slopes, intercepts = zip(*(item.logits for item in items), strict=True)
+    tied = {"step": [], "item": [item.logits[0][: item.n_categories - 1] for item in items]}
+    equal = tied.get(kind.slope_per, [np.concatenate(slopes)])
+    if kind.shared_steps:
+        same_length = all(len(each) == data.counts.shape[1] - 1 for each in intercepts)
+        equal += list(np.diff(intercepts).T) if same_length else [np.arange(2.0)]
+    if not all(can_draw(model, item) for item in items) or any(np.ptp(x) > 1e-6 for x in equal):
+        raise ResponseError(
+            "The fixed items do not all follow {}. Name the model that they were fitted by, or one "
+            "that includes it.",
+            model.family,
+        )
+    return names
+
+
+def _require_two_traits(data: Responses, model: Model) -> None:
+    first, second = lists = items_by_trait(data, model)
+    for trait, own in zip(model.trait_names, lists, strict=True):
+        if len(own) < 2:
+            raise ResponseError(
+                "The trait {!r} needs two items or more; it has {}.", trait, len(own)
+            )
+    if set(first) == set(second):
+        raise ResponseError("Both traits list every item, so nothing tells them apart.")
+    if len(data.items) < 4:
+        raise ResponseError("Two traits need at least four items; there are {}.", len(data.items))
+    if model.kind.item is Nominal and set(first) & set(second):
+        raise ResponseError("Under nominal, each item belongs to one trait.")
+
+
+def _require_groups(data: Responses, model: Model) -> None:
+    if data.group is None:
+        raise ResponseError(
+            "The model has groups, but the responses do not. Read them with {group}."
+        )
+    labels = rows_by_group(data.group)
+    if "" in labels:
+        raise ResponseError(
+            "{:,} of {:,} people have no group label. Give them one, or leave them out with "
+            "data.select(people=[bool(label) for label in data.group]).",
+            *(len(labels[""]), len(data.group)),
+        )
+    if not (1 if model.fixed else 2) <= len(labels) <= MOST_GROUPS:
+        raise ResponseError(
+            "There must be from 2 to {} groups; the labels are {}.", MOST_GROUPS, named(labels)
+        )
+    by_item = data.codes.T.copy()
+    answered = np.array([by_item.take(rows, axis=1).max(axis=1) >= 0 for rows in labels.values()])
+    for own in items_by_trait(data, model):
+        anchors = np.isin(data.items, [name for name in own if name not in model.free])
+        if not anchors.any():
+            raise ResponseError(
+                "Every item of {} is freed, so nothing ties the groups to one metric. Keep at "
+                "least one as an anchor.",
+                named(own),
+            )
+        # Groups are tied to the first, or to the fixed items, by a chain of anchors in common.
+        linked = np.isin(data.items, list(model.fixed.items)) if model.fixed else answered[0]
+        for _ in labels:
+            reached = (answered & anchors & linked).any(axis=1)
+            linked = linked | answered[reached].any(axis=0)
+        if not reached.all():
+            raise ResponseError(
+                "The group {} shares no anchor with the others, so it is not on their metric.",
+                named(compress(labels, ~reached)),
+            )

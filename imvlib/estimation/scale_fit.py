@@ -10,20 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from imvlib._checks import Floats, Progress, whole_number
-from imvlib._running import long_run
-from imvlib.estimation.calibration import calibrate
+from imvlib._checks import Floats, Progress, long_run, whole_number
 from imvlib.estimation.climb import ConvergenceWarning
-from imvlib.estimation.fittable import by_trait, require_fittable
-from imvlib.estimation.model import Model
-from imvlib.estimation.sample import Sample
+from imvlib.estimation.em import EM
+from imvlib.estimation.layout import Sample
+from imvlib.estimation.model import Model, require_fittable
 from imvlib.estimation.standard_errors import covariance_of, delta_method
 from imvlib.items import Nominal
-from imvlib.responses import Responses, as_responses
+from imvlib.responses import ResponseError, Responses, read_responses
 from imvlib.responses.messages import named
 from imvlib.scales import Abilities, Group, Reliability, Scale
 from imvlib.scales.population import MOST_POINTS, REACH, Grid
+from imvlib.scales.scoring import eap
 from imvlib.tables import Table
+
+CLEARLY_FALLING = -2.5  # in standard errors
 
 
 def fit_scale(
@@ -72,30 +73,31 @@ def fit_scale(
         spacing = np.full(n_traits, 2 * REACH / (count - 1))
         grid = Grid.over(np.zeros((1, 2 * n_traits + 1)), spacing)
     with long_run(progress) as report:
-        data = as_responses(data)
-        require_fittable(data, model)
-        sample = Sample.of(data, model)
-        found = calibrate(sample, data.codes, near=start, grid=grid, progress=report)
+        data = data if isinstance(data, Responses) else read_responses(data)
+        em = EM.of(sample := sample_for(data, model), data.codes)
+        starts = [sample.parameters_of(start.groups, em.starts()[0])] if start else []
+        found = em.best(starts, grid=grid, refine=not grid, progress=report)
 
     problems = [f"No maximum: {problem}." for problem in found.problems()]
     if problems:
         warnings.warn(f"{model.name}: {' '.join(problems)}", ConvergenceWarning, stacklevel=2)
-    groups, patterns = sample.groups(found.upright()), found.em.patterns
+    groups = sample.groups(found.upright())
+    items, notes = next(iter(groups.values())).items, problems + notes_for(data, [model])
+    # An item with no item–rest correlation, as in an adaptive test, is judged by its slope.
+    unjudged = compress(items, np.isnan(data.item_rest))
+    if falling := [name for name in unjudged if (items[name].logits[0] <= 0).all()]:
+        notes.append(f"The slope of {named(falling)} is negative. Check the keying.")
     return ScaleFit(
-        groups[sample.labels[0]].items,
+        items,
         groups=groups,
         traits=model.trait_names,
         specification=model,
         data=data,
         loglik=found.summit.loglik,
         n_parameters=int(sample.layout.free.sum()),
-        n_people=int(patterns.counts @ (patterns.n_answered > 0)),
+        n_people=int(sum(people @ (codes.max(axis=0) >= 0) for codes, people in em.patterns)),
         converged=not problems,
-        notes=[
-            *problems,
-            *notes_for(data, model),
-            *_negative_slopes(data, groups[sample.labels[0]]),
-        ],
+        notes=notes,
     )
 
 
@@ -159,8 +161,8 @@ class ScaleFit(Scale):
         maximum gets NaN, and the others' then take its values as known.
         """
         sample = Sample.of(self.data, self.specification)
-        layout, parameters = sample.layout, sample.parameters_of(self)
-        em = sample.em(self.data.codes)[0]
+        layout, parameters = sample.layout, sample.parameters_of(self.groups)
+        em = EM.of(sample, self.data.codes)
         lost = np.abs(parameters) > layout.limits - 1e-6
         lost[layout.places[lost[layout.places].any(axis=1) | em.empty.any(axis=0)]] = True
         with long_run(progress) as report:
@@ -184,9 +186,10 @@ class ScaleFit(Scale):
             column.name: (partial(of_item, c), layout.places[c])
             for c, column in enumerate(sample.columns)
         }
-        for g, places in enumerate(layout.population(np.arange(len(parameters)))):
+        for g, label in enumerate(self.groups):
+            places = layout.population(np.arange(len(parameters)))[g]
             if layout.free[places].any():
-                reports[f"Group {sample.labels[g]}"] = partial(of_group, g), places
+                reports[f"Group {label}"] = partial(of_group, g), places
         return {
             name: delta_method(reported, parameters, covariance, places)
             for name, (reported, places) in reports.items()
@@ -217,15 +220,42 @@ class ScaleFit(Scale):
         return replace(table, title=title, notes=[*table.notes, summary, *self.notes])
 
 
-def notes_for(data: Responses, model: Model) -> list[str]:
+def notes_for(data: Responses, models: list[Model]) -> list[str]:
     """The notes on the data. Keying is judged within each trait, for they may well be opposed."""
-    if model.kind.item is Nominal:  # whose categories need no order, and so have no keying
-        return [note for note in data.notes if "item–rest" not in note]
-    return list(dict.fromkeys(note for part in by_trait(data, model) for note in part.notes))
+    ordered = [model for model in models if model.kind.item is not Nominal]
+    parts = [part for model in ordered for part in _by_trait(data, model)]
+    keying = [note for part in parts for note in part.keying_notes]
+    return list(dict.fromkeys([*data.coding_notes, *keying]))
 
 
-def _negative_slopes(data: Responses, group: Group) -> list[str]:
-    """A note on keying for the items that have no item–rest correlation, as in an adaptive test."""
-    unjudged = compress(group.items.items(), np.isnan(data.item_rest))
-    names = named(name for name, item in unjudged if np.all(item.logits[0] <= 0))
-    return [f"The slope of {names} is negative. Check the keying."] if names else []
+def sample_for(data: Responses, model: Model, pooled: bool = False) -> Sample:
+    """`Sample.of` responses that identify the model, and that it would not misrepresent."""
+    require_fittable(data, model)
+    if model.kind.slope_per == "scale":
+        fixed = set(model.fixed.items) - set(model.free) if model.fixed else set()
+        parts = [part for part in _by_trait(data, model) if not (part.item_rest > 0).all()]
+        if falling := [name for part in parts for name in _falling(part) if name not in fixed]:
+            raise ResponseError(
+                "{} gives all items one slope, but answers to {} fall as the others rise, so the "
+                "fit would measure the keying. List reverse-keyed items in {reverse}.",
+                *(model.family, named(falling)),
+            )
+    return Sample.of(data, model, pooled)
+
+
+def _by_trait(data: Responses, model: Model) -> list[Responses]:
+    return [data.select(own) for own in model.traits.values()] if model.traits else [data]
+
+
+def _falling(data: Responses) -> list[str]:
+    """The items whose responses clearly fall with the EAP score from the other items."""
+    sample = Sample.of(data, Model("gpcm"))
+    (group,) = sample.groups(EM.of(sample, data.codes).best().upright()).values()
+    falling = []
+    for j in (j for j, item in enumerate(group.items.values()) if item.a < 0):
+        others = data.codes.T[:, data.codes[:, j] >= 0]
+        x, others[j] = others[j].copy(), -1
+        theta = eap(group, others)[0][0]
+        if np.ptp(theta) and np.corrcoef(x, theta)[0, 1] * np.sqrt(len(x) - 1) < CLEARLY_FALLING:
+            falling.append(data.items[j])
+    return falling

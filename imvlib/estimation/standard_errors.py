@@ -1,7 +1,5 @@
 """Standard errors: from the observed information, then by the delta method."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -1,14 +1,10 @@
 """Starting values, from each item's category counts and its correlation with ability."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from imvlib._checks import Floats, Ints
-from imvlib.estimation.em import PSEUDO_COUNT
-from imvlib.estimation.layout import ABSENT
+from imvlib.estimation.layout import ABSENT, PSEUDO_COUNT, Sample
 from imvlib.estimation.model import Model
-from imvlib.estimation.sample import Sample
 from imvlib.items import Nominal
 from imvlib.items.links import Adjacent, Continuation, Guessing, at_least
 
@@ -28,7 +24,7 @@ def starting_points(sample: Sample, counts: Floats) -> list[Floats]:
         for own in model.traits.values():
             found[[data.items.index(name) for name in own]] = data.select(own).item_rest
     found = _with_ability(np.nan_to_num(found, nan=WEAK_CORRELATION / 4), answered)
-    sizes = np.array([len(column.categories) for column in sample.columns])
+    sizes = sample.sizes
     guesses = [first_guess(model, counts, found[[each.item for each in sample.columns]], sizes)]
     if found.min() < WEAK_CORRELATION and answered < 0.9 * len(data.items):
         guesses.append(first_guess(model, counts, np.full(len(sizes), USUAL_CORRELATION), sizes))
@@ -44,7 +40,7 @@ def starting_points(sample: Sample, counts: Floats) -> list[Floats]:
         start = layout.nearest(np.dstack([by_trait, intercepts]))
         if model.style:
             start[layout.places[:, -1]] = ~layout.held[:, -1]
-        starts.append(sample.parameters_of(None, start) if model.fixed else start)
+        starts.append(sample.parameters_of({}, start) if model.fixed else start)
     return starts
 
 

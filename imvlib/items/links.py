@@ -6,24 +6,42 @@ The same formulas draw one item's curves, fit many items at once and make the M-
 Arrays put the step or category first and ability last: (steps, items, abilities) when fitting.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from imvlib._checks import Floats, Ints
+from imvlib._checks import Flags, Floats, Ints
 
 # exp() of this is far from overflow, and a probability of exp(-300) is 0 to any purpose.
 LARGEST_LOGIT = 300.0
 SMALLEST_PROBABILITY = 1e-300
 
 
+def logit(p: float) -> float:
+    """The log of the odds, which for a probability of 0 is merely very low."""
+    return float(np.log(p / (1 - p))) if p else -LARGEST_LOGIT
+
+
+def logistic(z: float) -> float:
+    """σ(z), the inverse of `logit`."""
+    return float(1 / (1 + np.exp(-z))) if z > -LARGEST_LOGIT else 0.0
+
+
+def log_of(probabilities: Floats) -> Floats:
+    """Their logarithms, finite even for an impossible response."""
+    return np.log(np.maximum(probabilities, SMALLEST_PROBABILITY))
+
+
+def indicators(x: Ints, n_categories: int) -> Flags:
+    """For each category, which responses are in it: shape (K, *x.shape)."""
+    return np.equal.outer(np.arange(n_categories, dtype=x.dtype), x)
+
+
 def terms_of(theta: Floats) -> Floats:
     """What slopes and intercepts multiply: a row for each trait of ``theta``, and a row of ones."""
-    return np.vstack([theta, np.ones(theta.shape[-1])])
+    return np.concatenate([np.atleast_2d(theta), np.ones((1, theta.shape[-1]))])
 
 
 def powers_of(terms: Floats) -> Floats:
@@ -56,7 +74,7 @@ class Link(ABC):
     def at(cls, coefficients: Floats, terms: Floats) -> Self:
         """The curves for logits' slopes and intercept (…, terms), at `terms_of` some abilities."""
         logits = coefficients.reshape(-1, len(terms)) @ terms
-        return cls(logits.reshape(*coefficients.shape[:-1], -1), coefficients[..., -1:])
+        return cls(logits.reshape(*coefficients.shape[:-1], terms.shape[1]), coefficients[..., -1:])
 
     @cached_property
     @abstractmethod
@@ -75,7 +93,7 @@ class Link(ABC):
 
     @cached_property
     def log_probabilities(self) -> Floats:
-        return np.log(np.maximum(self.probabilities, SMALLEST_PROBABILITY))
+        return log_of(self.probabilities)
 
     @abstractmethod
     def information(self, slopes: Floats) -> Floats:
@@ -156,6 +174,18 @@ class Cumulative(Link):
         # Thresholds must stay in order, so one step may close at most nine tenths of a gap.
         closed = (change[1:] - change[:-1]) / (intercepts[:-1] - intercepts[1:])
         return 0.9 / closed.max(axis=0, initial=0.9)
+
+
+class Crossing(Cumulative):
+    """With a slope for each logit the boundaries cross, and each then follows the lowest so far."""
+
+    def __init__(self, logits: Floats, intercepts: Floats) -> None:
+        self.raw, in_order = logits, np.minimum.accumulate(logits)
+        super().__init__(in_order, in_order)
+
+    def information(self, slopes: Floats) -> Floats:
+        followed = np.maximum.accumulate((self.raw == self.logits) * np.indices(self.raw.shape)[0])
+        return super().information(np.take_along_axis(slopes, followed, axis=0))
 
 
 class Adjacent(Link):

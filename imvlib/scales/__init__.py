@@ -2,7 +2,6 @@
 
 from imvlib.scales.population import Group, normal_grid
 from imvlib.scales.scale import Scale, load_scale
-from imvlib.scales.scoring import Abilities, Reliability
-from imvlib.scales.sum_scores import SumScores
+from imvlib.scales.scores import Abilities, Reliability, SumScores
 
 __all__ = ["Abilities", "Group", "Reliability", "Scale", "SumScores", "load_scale", "normal_grid"]

@@ -1,50 +1,15 @@
 """From people's answers to the categories of a scale's items, through each item's keying."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from imvlib._checks import Floats, Ints
-from imvlib.items import Item, Keying, Nominal
+from imvlib._checks import Ints
+from imvlib.items.models import Item, Keying, Nominal, keying_of, places_on_offer
 from imvlib.responses import ResponseError, Responses, read_responses
 from imvlib.responses.cells import key_of
 from imvlib.responses.messages import named, quoted
-
-WRONG_AND_RIGHT = ("0", "1")
-
-
-def keying_in(data: Responses, j: int) -> Keying:
-    """How item ``j`` was read."""
-    name = data.items[j]
-    answers, missing = data.options.get(name, data.item_categories[j]), data.missing.get(name, ())
-    return Keying(tuple(answers), name in data.reversed, data.key.get(name), tuple(missing))
-
-
-def keying_of(item: Item) -> Keying:
-    """An item's keying. Without one, its answers are its categories."""
-    return item.keying or Keying(tuple(item.categories))
-
-
-def scored_labels(item: Item) -> Sequence[str]:
-    """Every category that the item could have had, including any that nobody chose."""
-    keying = keying_of(item)
-    return keying.answers if keying.right is None else WRONG_AND_RIGHT
-
-
-def places_on_offer(item: Item) -> list[int]:
-    """Where the item's categories stand among its `scored_labels`."""
-    return [scored_labels(item).index(label) for label in item.categories]
-
-
-def scored_curves_of(items: Sequence[Item], theta: Floats) -> Floats:
-    """Items × abilities × `scored_labels`: probabilities, with 0 for a category an item lacks."""
-    curves = np.zeros((len(items), len(theta), max(len(scored_labels(item)) for item in items)))
-    for padded, item in zip(curves, items, strict=True):
-        padded[:, places_on_offer(item)] = item.probabilities(theta)
-    return curves
 
 
 def as_answered(data: Any, items: Mapping[str, Item], group: str | None = None) -> Responses:
@@ -58,9 +23,7 @@ def as_answered(data: Any, items: Mapping[str, Item], group: str | None = None) 
         if len(data) and len(data[0]) != len(names):
             raise ResponseError(
                 "Each row has {} responses; give {}, for {}.",
-                len(data[0]),
-                len(names),
-                named(names),
+                *(len(data[0]), len(names), named(names)),
             )
     keyings = {name: keying_of(item) for name, item in items.items()}
     return read_responses(
@@ -75,23 +38,18 @@ def as_answered(data: Any, items: Mapping[str, Item], group: str | None = None) 
 def item_codes(
     data: Responses, items: Mapping[str, Item], rows: Any = slice(None)
 ) -> tuple[Ints, list[str]]:
-    """Each response's place among its item's categories, and notes on any that had none."""
-    codes, notes = data.codes[rows].copy(), []
-    for j, item in enumerate(items.values()):
+    """Items × people: each response's category among those on offer. Then notes on new answers."""
+    codes, notes = data.codes[rows].T.copy(), []
+    for j, (x, item) in enumerate(zip(codes, items.values(), strict=True)):
+        if item.keying == Keying.of(data, j) and item.n_categories == len(data.item_categories[j]):
+            continue
         places, unseen = places_in(item, data, j)
         for k, note in unseen.items():
-            if count := np.count_nonzero(codes[:, j] == k):
+            if count := np.count_nonzero(x == k):
                 notes.append(f"{note} ({count:,} here).")
-        codes[:, j] = np.append(places, -1)[codes[:, j]]  # the code -1 picks the last, -1
+        on_offer = np.append(places_on_offer(item), -1)[places]  # -1 picks the last, which is -1
+        x[:] = np.append(on_offer, -1)[x]
     return codes, notes
-
-
-def item_scores(data: Responses, items: Mapping[str, Item]) -> Ints:
-    """Like `item_codes`, but counting every category on offer, as a sum score does."""
-    codes = item_codes(as_answered(data, items), items)[0]
-    for column, item in zip(codes.T, items.values(), strict=True):
-        column[:] = np.append(places_on_offer(item), -1)[column]
-    return codes
 
 
 def places_in(item: Item, data: Responses, j: int) -> tuple[Ints, dict[int, str]]:
@@ -100,9 +58,9 @@ def places_in(item: Item, data: Responses, j: int) -> tuple[Ints, dict[int, str]
     An answer that nobody gave in the calibration takes the nearest category, or where the
     categories have no order, counts as missing.
     """
-    name, ours, theirs = quoted(data.items[j]), keying_of(item), keying_in(data, j)
+    name, ours, theirs = quoted(data.items[j]), keying_of(item), Keying.of(data, j)
     given = data.item_categories[j][:: -1 if theirs.reversed else 1]
-    labels = scored_labels(item)
+    labels = ours.scored
     answers = dict(zip(labels, labels[:: -1 if ours.reversed else 1], strict=True))
     place = {key_of(answers[label]): k for k, label in enumerate(item.categories)}
     offered, keys = set(map(key_of, labels)), list(map(key_of, given))
@@ -135,9 +93,9 @@ def places_in(item: Item, data: Responses, j: int) -> tuple[Ints, dict[int, str]
 
 
 def keyed_like(items: Mapping[str, Item], codes: Ints, group: list[str] | None) -> Responses:
-    """Responses with these `item_scores`, keyed as the items are."""
+    """Responses with these categories (people, items), keyed as the items are."""
     keyings = {name: keying_of(item) for name, item in items.items()}
-    scales = [list(scored_labels(item)) for item in items.values()]
+    scales = [list(keying.scored) for keying in keyings.values()]
     key = {name: keying.right for name, keying in keyings.items() if keying.right is not None}
     return Responses(
         list(items),

@@ -1,4 +1,4 @@
-"""The people: normal groups on one trait or two, and the grid on which they are summed.
+"""The people: normal groups, a grid of their abilities, and each person's posterior on it.
 
 A population is an array with a row for each group: its mean on each trait, the log of each SD, and
 the inverse tanh of the correlation. Any values of these make a valid distribution.
@@ -6,23 +6,26 @@ the inverse tanh of the correlation. Any values of these make a valid distributi
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from imvlib._checks import Floats, Seed, finite, random_generator, whole_number
+from imvlib._checks import Flags, Floats, Ints, Seed, finite, random_generator, whole_number
 from imvlib.items import Item
 from imvlib.items.links import powers_of, terms_of
 
+EVERYONE = "all"  # the label of the only group
 REACH = 6.0  # in standard deviations
 # Summing a bell curve at evenly spaced points errs by about 2 exp(-2π² / r²), where r is the
 # spacing in its standard deviations. That is 6e-6 for the narrowest posterior, less for the rest.
 SPACING_IN_SDS = 1.25
 WIDEST_SPACING = 0.5
 MOST_POINTS = {1: 5001, 2: 101}  # along each trait, by the number of traits
+BLOCK_CELLS = 100_000  # people are taken in blocks of about this size, which stay in the cache
+MOST_BUNDLED_CELLS = 10_000_000
 
 
 def normal_grid(points: int = 61, mean: float = 0, sd: float = 1) -> tuple[Floats, Floats]:
@@ -106,9 +109,16 @@ class Group:
         return np.array([[1, r], [0, np.sqrt(1 - r**2)]])[:n, :n] * self.sd
 
 
+def rows_by_group(labels: Sequence[str]) -> dict[str, Ints]:
+    """Each label, in sorted order, with the rows that have it."""
+    places = {label: g for g, label in enumerate(sorted(set(labels)))}
+    group = np.fromiter(map(places.__getitem__, labels), np.intp)
+    return {label: np.flatnonzero(group == g) for label, g in places.items()}
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """The abilities at which integrals are summed: ``theta`` is (traits, nodes)."""
+    """Abilities ``theta`` (traits, nodes) that stay put while a fit moves the groups over them."""
 
     theta: Floats
     spacing: Floats
@@ -118,10 +128,8 @@ class Grid:
     def over(cls, population: Floats, spacing: Floats) -> Grid:
         """A lattice with about this ``spacing``, less the nodes that no group reaches."""
         means, sds, _ = _moments(population)
-        lows, highs = (
-            (means - REACH * sds).min(axis=0)[:, 0],
-            (means + REACH * sds).max(axis=0)[:, 0],
-        )
+        lows = (means - REACH * sds).min(axis=0)[:, 0]
+        highs = (means + REACH * sds).max(axis=0)[:, 0]
         spacing = np.maximum(spacing, (highs - lows) / (MOST_POINTS[len(lows)] - 1))
         counts = 1 + np.ceil((highs - lows) / spacing - 1e-9).astype(int)
         places = np.indices(counts.tolist()).reshape(len(counts), -1)
@@ -195,7 +203,7 @@ def _standardized(population: Floats, theta: Floats) -> tuple[Floats, Floats]:
     return z, (z - r * z[:, ::-1]) / (1 - r**2)
 
 
-def _is_reached(population: Floats, theta: Floats) -> np.typing.NDArray[np.bool_]:
+def _is_reached(population: Floats, theta: Floats) -> Flags:
     z, pull = _standardized(population, theta)
     return (z * pull).sum(axis=1).min(axis=0) < REACH**2 + 1e-6
 
@@ -209,3 +217,53 @@ def greatest_precision(information: Floats, slopes: Floats, most_answered: int) 
         information = np.sort(information, axis=1)[:, -most_answered:]
     steepest = np.abs(slopes).reshape(-1, len(information)).max(axis=0)
     return np.maximum(information.sum(axis=1).max(axis=1), steepest**2 - 1)
+
+
+class Block(NamedTuple):
+    """The posteriors of some people."""
+
+    people: slice
+    joint: Floats  # (people, nodes): each posterior, times its total
+    total: Floats
+    loglik: Floats
+
+
+def posteriors(log_curves: Floats, log_weights: Floats, codes: Ints) -> Iterator[Block]:
+    """Bayes's rule, for log P (K, items, nodes), a log prior and responses (items, people)."""
+    tables, rows = _bundled(log_curves, codes)
+    tables[0] += log_weights
+    size = max(BLOCK_CELLS // len(log_weights), 128)
+    for start in range(0, codes.shape[1], size):
+        people = slice(start, start + size)
+        joint = tables[0].take(rows[0, people], axis=0)
+        for table, row in zip(tables[1:], rows[1:, people], strict=True):
+            joint += table.take(row, axis=0)
+        peak = np.zeros(len(joint))
+        if joint[:, len(log_weights) // 2].min() < -500:
+            # A long scale's probabilities would all round to 0.
+            peak = joint.max(axis=1)
+            joint -= peak[:, None]
+        total = np.exp(joint, out=joint) @ np.ones(len(log_weights))
+        yield Block(people, joint, total, peak + np.log(total))
+
+
+def _bundled(log_curves: Floats, codes: Ints) -> tuple[Floats, Ints]:
+    """Only for speed: a few items at a time as one, whose categories are all their patterns.
+
+    That gives log P (bundles, patterns, nodes), and each person's pattern (bundles, people).
+    A missing response is one more category, with probability 1.
+    """
+    (n_categories, n_items, n_nodes), n_people = log_curves.shape, codes.shape[1]
+    most_patterns = min(n_people / 4, MOST_BUNDLED_CELLS / (n_items * n_nodes))
+    size = max(int(np.log(max(most_patterns, 1)) / np.log(n_categories + 1)), 1)
+    n_bundles = -(-n_items // size)
+    size = -(-n_items // n_bundles)
+    logs = np.zeros((size * n_bundles, n_categories + 1, n_nodes))
+    states = np.zeros((size * n_bundles, n_people), dtype=np.int32)
+    logs[:n_items, 1:], states[:n_items] = log_curves.swapaxes(0, 1), codes + 1
+    tables, rows = logs[:n_bundles], states[:n_bundles]
+    for start in range(n_bundles, len(logs), n_bundles):
+        more = slice(start, start + n_bundles)
+        tables = (tables[:, :, None] + logs[more, None]).reshape(n_bundles, -1, n_nodes)
+        rows = rows * (n_categories + 1) + states[more]
+    return tables, rows

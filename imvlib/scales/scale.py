@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -13,23 +13,18 @@ from numpy.typing import ArrayLike
 
 from imvlib._checks import EMPTY, Floats, Ints, Seed, finite, one_of, random_generator
 from imvlib.charts import Chart, plot_panels
-from imvlib.items import Item
-from imvlib.items.base import PLOTTED_ABILITIES
+from imvlib.items.models import PLOTTED_ABILITIES, Item, Keying, keying_of, places_on_offer
 from imvlib.responses import ResponseError, Responses
 from imvlib.responses.messages import named
 from imvlib.scales import answers, saving, scoring
-from imvlib.scales.members import merged_in_order, with_keying
-from imvlib.scales.mirt_form import items_from_mirt
-from imvlib.scales.population import Group
-from imvlib.scales.posteriors import Patterns
-from imvlib.scales.scoring import Abilities, Reliability
-from imvlib.scales.sum_scores import SumScores, points_of, score_distribution
+from imvlib.scales.population import EVERYONE, Group, rows_by_group
+from imvlib.scales.scores import Abilities, Reliability, SumScores
+from imvlib.scales.scoring import Curves, Tabulated
 from imvlib.tables import Table, Tabular
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-EVERYONE, ONE_TRAIT = "all", ("θ",)
 MOST_PANELS = 60
 PEOPLE_SIMULATED = 20_000  # for a reliability without responses, good to about 0.002
 
@@ -64,26 +59,24 @@ class Scale(Tabular):
     categories: list[str] = EMPTY
     reversed: list[str] = EMPTY
     groups: dict[str, Group] = EMPTY
-    traits: Sequence[str] = ONE_TRAIT
+    traits: Sequence[str] = ("θ",)
 
     def __post_init__(self) -> None:
-        items, labels = with_keying(self.items, self.categories or [], self.reversed or [])
+        items, labels = _with_keying(self.items, self.categories or [], self.reversed or [])
         two = [item.loading is not None for item in items.values()]
         if any(two) != all(two):
             raise ValueError("Some items have a loading on two traits, so all of them need one.")
         traits = ("θ", "η") if any(two) and len(self.traits) != 2 else tuple(self.traits)
         standard = Group(np.zeros(2), np.ones(2)) if any(two) else Group()
         groups = {
-            label: replace(
-                group, items={n: (group.items or {}).get(n, i) for n, i in items.items()}
-            )
+            label: replace(group, items=_own_items(group.items or {}, items))
             for label, group in (self.groups or {EVERYONE: standard}).items()
         }
         if {len(traits), *(np.size(group.mean) for group in groups.values())} != {1 + any(two)}:
             raise ValueError(
                 f"The items have {1 + any(two)} trait(s), unlike {traits} or {groups}."
             )
-        turned = [name for name, item in items.items() if answers.keying_of(item).reversed]
+        turned = [name for name, item in items.items() if keying_of(item).reversed]
         vars(self).update(
             items=items, categories=labels, reversed=turned, groups=groups, traits=traits
         )
@@ -106,17 +99,16 @@ class Scale(Tabular):
 
     def grid(self) -> tuple[Floats, Floats]:
         """Abilities close enough together for this scale's integrals, and their weights."""
-        theta, log_weights = scoring.grid_for(self._first_group, len(self.items))
-        return theta, np.exp(log_weights[0])
+        theta, weights, _ = Tabulated.of(self._first_group)
+        return theta.T.squeeze(), weights.copy()
 
     def probabilities(self, theta: ArrayLike) -> Floats:
-        """Every item's `Item.probabilities`, padded with zeros: shape (items, n, K)."""
-        return scoring.curves_of(list(self.items.values()), self._abilities(theta))
+        """Items × abilities × the categories on offer, with 0 for any that an item lacks."""
+        return self._curves(theta).probabilities().transpose(1, 2, 0)
 
     def information(self, theta: ArrayLike, trait: str | None = None) -> Floats:
         """The test information: the sum of the items' information at each ability."""
-        at, index = self._abilities(theta, trait), self._index_of(trait)
-        return np.sum([item.information(at, index) for item in self.items.values()], axis=0)
+        return self._curves(theta, trait).information()[self._index_of(trait)].sum(axis=0)
 
     def standard_error(self, theta: ArrayLike, trait: str | None = None) -> Floats:
         """The standard error of measurement at each ability: 1 / √information."""
@@ -124,10 +116,10 @@ class Scale(Tabular):
 
     def expected_score(self, theta: ArrayLike, trait: str | None = None) -> Floats:
         """The mean sum score at each ability, counted as in `sum_scores`."""
-        items, at = list(self._items_on(trait).values()), self._abilities(theta, trait)
-        lowest, step, _ = points_of(items)
-        curves = answers.scored_curves_of(items, at)
-        return lowest + step * (curves @ np.arange(curves.shape[2])).sum(axis=0)
+        items = self._items_on(trait)
+        lowest, step, _ = scoring.points_of(items.values())
+        curves = self._curves(theta, trait).probabilities()[:, [n in items for n in self.items]]
+        return lowest + step * np.arange(len(curves)) @ curves.sum(axis=1)
 
     def simulate(self, theta: ArrayLike, rng: Seed = None, group: Any = None) -> Responses:
         """One random response to every item for each ability, or with two traits, each pair.
@@ -147,12 +139,12 @@ class Scale(Tabular):
         for members, rows in self._by_group(labels):
             for j, item in enumerate(members.items.values()):
                 own = item.simulate(theta[rows], generator)
-                codes[rows, j] = np.take(answers.places_on_offer(item), own)
+                codes[rows, j] = np.take(places_on_offer(item), own)
         return answers.keyed_like(self.items, codes, labels)
 
     def codes(self, data: Any) -> Ints:
-        """People × items: each response's place among its item's categories, or -1 if missing."""
-        return answers.item_codes(answers.as_answered(data, self.items), self.items)[0]
+        """People × items: each response's place among the categories on offer, or -1."""
+        return answers.item_codes(answers.as_answered(data, self.items), self.items)[0].T
 
     def abilities(self, data: Any, method: str = "eap", *, group: str | None = None) -> Abilities:
         """A score and its uncertainty for each row of ``data``.
@@ -171,13 +163,14 @@ class Scale(Tabular):
         """
         score = one_of(method, "method", {"eap": scoring.eap, "wle": scoring.wle})
         data = answers.as_answered(data, self.items, group)
-        results, notes = np.empty((2, len(data.codes), len(self.traits))), []
+        results, notes = np.empty((2, len(self.traits), len(data.codes))), []
         n_answered = np.empty(len(data.codes), dtype=int)
         for members, rows in self._by_group(data.group):
             codes, unseen = answers.item_codes(data, members.items, rows)
-            results[:, rows], n_answered[rows] = score(members, codes), (codes >= 0).sum(axis=1)
+            results[..., rows] = score(members, codes)
+            n_answered[rows] = (codes >= 0).sum(axis=0, dtype=np.int32)
             notes += unseen
-        mean, sd = results if len(self.traits) > 1 else results[..., 0]
+        mean, sd = results.swapaxes(1, 2) if len(self.traits) > 1 else results[:, 0]
         return Abilities(mean, sd, data.people, n_answered, method, self.traits, notes)
 
     def predict(self, data: Any) -> Floats:
@@ -187,17 +180,12 @@ class Scale(Tabular):
         ``data`` this is a true prediction, which is what `compare` asks of a function.
         """
         data = answers.as_answered(data, self.items)
-        longest = max(len(answers.scored_labels(item)) for item in self.items.values())
-        chances = np.empty((*data.codes.shape, longest))
+        on_offer = max(len(keying_of(item).scored) for item in self.items.values())
+        chances = np.empty((*data.codes.shape, on_offer))
         for members, rows in self._by_group(data.group):
-            items = list(members.items.values())
-            theta, log_weights = scoring.grid_for(members, len(items))
-            curves = answers.scored_curves_of(items, theta).swapaxes(1, 2)
-            patterns = Patterns(answers.item_codes(data, members.items, rows)[0])
-            table, values = scoring.log_curves(items, theta), curves.reshape(-1, len(theta))
-            chances[rows] = patterns.means(table, log_weights, values).reshape(
-                -1, *curves.shape[:2]
-            )
+            grid, codes = Tabulated.of(members), answers.item_codes(data, members.items, rows)[0]
+            means = grid.means(codes, grid.curves.reshape(-1, len(grid.weights)))
+            chances[rows] = means.reshape(on_offer, *codes.shape).T
         return chances
 
     def sum_scores(self, trait: str | None = None) -> SumScores:
@@ -208,22 +196,27 @@ class Scale(Tabular):
         >>> table.score[[0, -1]], table.t[[0, -1]].round()
         (array([ 4, 16]), array([23., 69.]))
         """
-        items, (theta, weights) = self._items_on(trait), self.grid()
-        chances = score_distribution(answers.scored_curves_of(list(items.values()), theta))
-        possible = np.flatnonzero(weights @ chances)
-        joint = chances[:, possible].T * weights
-        share, values = joint.sum(axis=1), theta.reshape(len(theta), -1)[:, self._index_of(trait)]
-        mean = joint @ values / share
-        sd = np.sqrt(np.maximum(joint @ values**2 / share - mean**2, 0))
-        lowest, step, how = points_of(list(items.values()))
+        items, (theta, weights, curves) = self._items_on(trait), Tabulated.of(self._first_group)
+        if len(items) < len(self.items):
+            curves = curves[:, [name in items for name in self.items]]
+        values = theta[self._index_of(trait)]
+        moments = scoring.score_distribution(curves) @ (values ** [[0], [1], [2]] * weights).T
+        (possible,) = moments[:, 0].nonzero()
+        share, total, squares = moments[possible].T
+        mean = total / share
+        sd = np.sqrt(np.maximum(squares / share - mean**2, 0))
+        lowest, step, how = scoring.points_of(items.values())
         score = lowest + step * possible
-        turned = [name for name in items if name in self.reversed]
-        notes = [how, *[f"First reverse {named(turned)}."] * bool(turned)]
+        notes = [how]
+        if turned := [name for name in self.reversed if name in items]:
+            notes.append(f"First reverse {named(turned)}.")
         if len(self.traits) > 1:
             notes.append(f"For the trait {trait or self.traits[0]}, from {named(items)}.")
         if len(self.groups) > 1:
             notes.append(f"For the group {next(iter(self.groups))}.")
-        return SumScores(score if (score % 1).any() else score.astype(int), mean, sd, share, notes)
+        return SumScores(
+            score if lowest % 1 or step % 1 else score.astype(int), mean, sd, share, notes
+        )
 
     def reliability(self, data: Any = None, trait: str | None = None) -> Reliability:
         """The share of the trait's variance that EAP scores recover, and with ``data``, alpha.
@@ -243,7 +236,7 @@ class Scale(Tabular):
         value = float(mean.var() / (mean.var() + np.mean(sd**2)))
         if data is None:
             return Reliability(value, None, [f"From {PEOPLE_SIMULATED:,} simulated people."])
-        points = answers.item_scores(people, self._items_on(trait))
+        points = self.select(list(self._items_on(trait))).codes(people)
         complete = points[(points >= 0).all(axis=1)]
         note = f"From {len(mean):,} people, of whom {len(complete):,} have a sum score for alpha."
         return Reliability(value, scoring.coefficient_alpha(complete), [note])
@@ -292,7 +285,7 @@ class Scale(Tabular):
         variance
             The variance of θ in the fit, which "Rasch" needs. Here θ is in standard deviations.
         """
-        items, turned = items_from_mirt(coefficients, itemtype, categories, variance)
+        items, turned = saving.items_from_mirt(coefficients, itemtype, categories, variance)
         return Scale(items, reversed=turned)
 
     @property
@@ -337,7 +330,7 @@ class Scale(Tabular):
         one_of(kind, "kind", dict.fromkeys([*Item.CHARTS, *whole]))
         if kind not in whole:
             return [
-                item.chart(kind, name + " (reversed)" * answers.keying_of(item).reversed)
+                item.chart(kind, name + " (reversed)" * keying_of(item).reversed)
                 for name, item in self.versions.items()
             ]
         curve, axis = whole[kind]
@@ -371,17 +364,21 @@ class Scale(Tabular):
 
     def _items_on(self, trait: str | None) -> dict[str, Item]:
         index = self._index_of(trait)
+        if len(self.traits) == 1:
+            return self.items
         items = {n: item for n, item in self.items.items() if item.coefficients[:, index].any()}
         if not items:
             raise ValueError(f"No item of this scale measures {self.traits[index]}.")
         return items
 
-    def _abilities(self, theta: ArrayLike, trait: str | None = None) -> Floats:
-        """``theta`` for every trait. Given values of one, the other is 0."""
+    def _curves(self, theta: ArrayLike, trait: str | None = None) -> Curves:
+        """The items at values of every trait. Given values of one, the other is 0."""
         theta = np.atleast_1d(finite(theta, "theta", *range(len(self.traits) + 1)))
-        if len(self.traits) == 1 or theta.ndim == 2:
-            return theta
-        return np.outer(theta, np.arange(2) == self._index_of(trait))
+        if theta.ndim == 1:
+            theta = np.outer(theta, np.arange(len(self.traits)) == self._index_of(trait))
+        if theta.shape[1] != len(self.traits):
+            raise ValueError(f"theta has shape {theta.shape}; give a column for each trait.")
+        return Curves(self.items.values(), theta.T)
 
     def _by_group(self, labels: list[str] | None) -> Iterator[tuple[Group, Any]]:
         """Each group that has people, with their rows."""
@@ -395,8 +392,7 @@ class Scale(Tabular):
                 "{group}, or score them all as one group, with scale.group(label).",
                 *(named(self.groups), named(strangers) if any(strangers) else "no label"),
             )
-        everyone = np.array(labels)
-        yield from ((self.groups[label], everyone == label) for label in sorted(set(labels)))
+        yield from ((self.groups[label], rows) for label, rows in rows_by_group(labels).items())
 
 
 def load_scale(source: Any) -> Scale:
@@ -420,6 +416,56 @@ def load_scale(source: Any) -> Scale:
 
 def _by_item(values: dict[str, dict[str, Any]]) -> Table:
     """A row for each item, and a column for each parameter that any of them has."""
-    columns = merged_in_order([list(row) for row in values.values()])
+    columns = _merged_in_order([list(row) for row in values.values()])
     rows = [[name, *map(row.get, columns)] for name, row in values.items()]
     return Table(["Item", *columns], rows)
+
+
+def _with_keying(
+    given: Any, categories: Sequence[Any], turned: Sequence[str]
+) -> tuple[dict[str, Item], list[str]]:
+    """The items by name, each with a keying, and all their labels in order."""
+    if isinstance(given, Sequence):
+        given = {f"Item {j}": item for j, item in enumerate(given, start=1)}
+    members = given.values() if isinstance(given, Mapping) else ()
+    if not members or not all(isinstance(item, Item) for item in members):
+        raise ValueError(f"items is {given!r}; give a list or dict of items such as GRM.")
+    own = [list(keying_of(item).scored) for item in members]
+    labels = list(map(str, categories)) or _merged_in_order(own)
+    if absent := {label for item in members for label in item.categories}.difference(labels):
+        raise ValueError(
+            f"categories is {labels}, but the items also have {sorted(absent)}. List them "
+            "all, or give each item its labels with its own categories=."
+        )
+    items = dict(given)
+    for name, item in given.items():
+        if item.keying is None:
+            is_shared = categories or labels in own
+            keying = Keying(tuple(labels if is_shared else item.categories))
+            items[name] = replace(item, keying=keying)
+    for name in turned:
+        keying = keying_of(one_of(name, "reversed", items))
+        if not keying.reversed:
+            items[name] = replace(items[name], keying=keying._replace(reversed=True))
+    return items, labels
+
+
+def _own_items(own: dict[str, Item], items: dict[str, Item]) -> dict[str, Item]:
+    """A group's items: the scale's, but for its ``own`` versions, which are keyed like them."""
+    versions = {name: own.get(name, item) for name, item in items.items()}
+    return {
+        name: item if item.keying else replace(item, keying=items[name].keying)
+        for name, item in versions.items()
+    }
+
+
+def _merged_in_order(lists: list[list[str]]) -> list[str]:
+    """The longest list, with each name that it lacks put in ahead of the name that follows it."""
+    merged: list[str] = []
+    for names in sorted(dict.fromkeys(map(tuple, lists)), key=len, reverse=True):
+        place = len(merged)
+        for name in reversed(names):
+            if name not in merged:
+                merged.insert(place, name)
+            place = merged.index(name)
+    return merged

@@ -1,92 +1,182 @@
-"""Scores for people, and how reliable they are."""
+"""The arithmetic of scoring: many items' curves at once, and EAP, WLE and sum scores from them.
 
-from __future__ import annotations
+Categories here are those on offer. One that an item lacks has probability 0.
+"""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cache
+from itertools import pairwise
+from math import ceil, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
 from imvlib._checks import Floats, Ints
-from imvlib.items import Item
-from imvlib.items.links import SMALLEST_PROBABILITY
-from imvlib.scales.population import Grid, Group, greatest_precision
-from imvlib.scales.posteriors import Patterns
-from imvlib.tables import Table, Tabular
+from imvlib.items.links import SMALLEST_PROBABILITY, log_of, terms_of
+from imvlib.items.models import Item, keying_of, places_on_offer
+from imvlib.responses.cells import key_of
+from imvlib.scales.population import (
+    MOST_POINTS,
+    REACH,
+    Group,
+    greatest_precision,
+    normal_grid,
+    posteriors,
+)
 
+# A posterior's mean and SD need a finer grid than its area does: a point in each of its SDs.
+# These are enough for most scales, by the number of traits.
+USUAL_POINTS = {1: (49,), 2: (25, 25)}
 # Warm's estimate is sought at the abilities sinh(u): close together near 0, and out to ±27.
 WLE_NODES = np.linspace(-4, 4, 321)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Abilities(Tabular):
-    """One score for each row of the responses, or with two traits, a pair.
+class Curves:
+    """Items at abilities ``theta`` (traits, nodes). Those of one kind are computed together."""
 
-    Attributes
-    ----------
-    mean, sd
-        The posterior means of θ, which are EAP scores, and the posterior standard deviations.
-        Under "wle" they are Warm's estimates and their standard errors.
-    people
-        The rows' identifiers, where the source had them.
-    n_answered
-        How many items each person answered. With none, the EAP score is the prior's mean, the WLE
-        is NaN, and the table shows no score.
-    method, traits, notes
-        "eap" or "wle"; the traits' names; and what was done with answers new to the scale.
+    def __init__(self, items: Collection[Item], theta: Floats) -> None:
+        alike = defaultdict(list)
+        for j, item in enumerate(items):
+            alike[item.link, places_on_offer(item)].append((j, item.coefficients))
+        self.batches = []
+        for (link, places), members in alike.items():
+            numbers, each = zip(*members, strict=True)
+            coefficients = np.array(each).swapaxes(0, 1)
+            curves = link.at(coefficients, terms_of(theta))
+            self.batches.append((list(numbers), places, coefficients[..., :-1], curves))
+        on_offer = max(len(keying_of(item).scored) for item in items)
+        self.shape = on_offer, len(items), theta.shape[1]
+        self.n_traits = len(theta)
+
+    def probabilities(self) -> Floats:
+        """Shape (K, items, nodes)."""
+        if (first := self.batches[0][-1].probabilities).shape == self.shape:
+            return first
+        probabilities = np.zeros(self.shape)
+        for numbers, places, _, curves in self.batches:
+            probabilities[np.ix_(places, numbers)] = curves.probabilities
+        return probabilities
+
+    def information(self) -> Floats:
+        """About each trait: shape (traits, items, nodes)."""
+        information = np.empty((self.n_traits, *self.shape[1:]))
+        for numbers, _, slopes, curves in self.batches:
+            for trait, own in enumerate(information):
+                own[numbers] = curves.information(slopes[..., trait, None])
+        return information
+
+
+class Tabulated(NamedTuple):
+    """A group's items, at abilities close enough together to resolve its posteriors."""
+
+    theta: Floats  # (traits, nodes)
+    weights: Floats
+    curves: Floats  # (K, items, nodes)
+
+    @classmethod
+    def of(cls, group: Group, most_answered: int | None = None) -> "Tabulated":
+        """For people who answer every item, or at most so many."""
+        items, root = group.items.values(), group.root
+        slopes = np.concatenate([item.coefficients for item in items])[:, :-1]
+        points: tuple[int, ...] = USUAL_POINTS[len(root)]
+        for _ in range(2):
+            z, weights = _standard_grid(points)
+            theta = (z @ root + group.mean).T
+            curves = Curves(items, theta)
+            precision = greatest_precision(
+                curves.information(), slopes, most_answered or len(items)
+            )
+            needed = [ceil(2 * REACH * sqrt(1 + each)) + 1 for each in root**2 @ precision]
+            if all(have >= need for have, need in zip(points, needed, strict=True)):
+                break
+            points = tuple(min(max(need, 25), MOST_POINTS[len(root)]) for need in needed)
+        return cls(theta, weights, curves.probabilities())
+
+    def means(self, codes: Ints, values: Floats) -> Floats:
+        """For responses (items, people), the posterior means of ``values``: (rows, people)."""
+        means = np.empty((len(values), codes.shape[1]))
+        for block in posteriors(log_of(self.curves), np.log(self.weights), codes):
+            means[:, block.people] = values @ block.joint.T / block.total
+        return means
+
+
+@cache
+def _standard_grid(points: tuple[int, ...]) -> tuple[Floats, Floats]:
+    """`normal_grid` for one trait or two independent ones: nodes (nodes, traits) and weights."""
+    axes, shares = zip(*map(normal_grid, points), strict=True)
+    z, weights = np.stack(np.meshgrid(*axes), axis=-1), np.prod(np.meshgrid(*shares), axis=0)
+    reached = (z**2).sum(axis=-1) < REACH**2 + 1e-6
+    return z[reached], weights[reached] / weights[reached].sum()
+
+
+def eap(group: Group, codes: Ints) -> tuple[Floats, Floats]:
+    """The posterior mean and SD for responses (items, people): each (traits, people)."""
+    grid = Tabulated.of(group, (codes >= 0).sum(axis=0, dtype=np.int32).max())
+    moments = grid.means(codes, np.concatenate([grid.theta, grid.theta**2]))
+    mean, square = moments.reshape(2, len(grid.theta), -1)
+    return mean, np.sqrt(np.maximum(square - mean**2, 0))
+
+
+def wle(group: Group, codes: Ints) -> tuple[Floats, Floats]:
+    """Where likelihood × √information peaks, and 1 / √information there: each (traits, people)."""
+    items, n_traits = group.items.values(), np.size(group.mean)
+    if any(item.loading and item.loading.a2 is not None for item in items):
+        raise ValueError('method="wle" does not apply where an item has two traits; use "eap".')
+    curves = Curves(items, np.tile(np.sinh(WLE_NODES), (n_traits, 1)))
+    traits = np.array([item.loading.trait if item.loading else 0 for item in items])
+    log_curves, results = log_of(curves.probabilities()), np.empty((2, n_traits, codes.shape[1]))
+    for trait, information in enumerate(curves.information()):
+        own = np.where(traits[:, None] == trait, codes, -1)
+        for block in posteriors(log_curves, 0 * WLE_NODES, own):
+            answered = own[:, block.people].T >= 0
+            found = _weighted_peak(block.joint, answered @ information + SMALLEST_PROBABILITY)
+            results[:, trait, block.people] = np.where(answered.any(axis=1), found, np.nan)
+    return results[0], results[1]
+
+
+def _weighted_peak(likelihood: Floats, information: Floats) -> tuple[Floats, Floats]:
+    """The top of the parabola through each person's highest node and its two neighbours."""
+    height = likelihood * np.sqrt(information)
+    best = height.argmax(axis=1).clip(1, len(WLE_NODES) - 2)
+    around = np.arange(len(best)), best + np.array([[-1], [0], [1]])
+    (low, mid, high), (less, usual, more) = log_of(height[around]), np.log(information[around])
+    move = ((high - low) / np.maximum(2 * (2 * mid - low - high), 1e-300)).clip(-1, 1)
+    at_top = usual + move * (more - less) / 2 + move**2 * (more + less - 2 * usual) / 2
+    return np.sinh(WLE_NODES[best] + move * (WLE_NODES[1] - WLE_NODES[0])), np.exp(-at_top / 2)
+
+
+def score_distribution(curves: Floats, start: Floats | None = None) -> Floats:
+    """The chance of each sum of codes at each ability, (sums, nodes), from (K, items, nodes).
+
+    This is the recursion of Lord and Wingersky: add one item at a time, to nothing or to the
+    distribution ``start`` that some other items have.
     """
-
-    mean: Floats
-    sd: Floats
-    people: list[str] | None
-    n_answered: Ints
-    method: str
-    traits: Sequence[str]
-    notes: Sequence[str]
-
-    @property
-    def t(self) -> Floats:
-        """T-scores: 50 + 10θ."""
-        return 50 + 10 * self.mean
-
-    def table(self) -> Table:
-        """A row for each person."""
-        names = ["EAP", "SD"] if self.method == "eap" else ["WLE", "SE"]
-        if len(self.traits) > 1:
-            names = [f"{trait} {name}" for trait in self.traits for name in names]
-        scores = np.stack([self.mean, self.sd], axis=-1).reshape(len(self.mean), -1).astype(object)
-        scores[self.n_answered == 0] = None
-        people = np.array(self.people or range(len(scores)), dtype=object)
-        rows = np.column_stack([people, scores]).tolist()
-        return Table(["Person" if self.people else "Row", *names], rows, notes=self.notes)
+    n_categories, _, n_nodes = curves.shape
+    chances = np.ones((1, n_nodes)) if start is None else start
+    for item in curves.swapaxes(0, 1):
+        n_sums = len(chances) + n_categories - 1
+        joint = np.zeros((n_categories, n_sums + 1, n_nodes))
+        np.multiply(item[:, None], chances, out=joint[:, : len(chances)])
+        # Read in rows that are one shorter, category k's chances move k places up the sums.
+        shifted = joint.reshape(-1, n_nodes)[:-n_categories].reshape(n_categories, n_sums, n_nodes)
+        chances = shifted.sum(axis=0)
+    return chances
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Reliability(Tabular):
-    """The share of a trait's variance that EAP scores recover.
+def points_of(items: Collection[Item]) -> tuple[float, float, str]:
+    """The lowest sum, what each higher category adds, and a note saying so.
 
-    Attributes
-    ----------
-    value
-        The reliability, which ``float(result)`` also gives: the scores' variance, over that plus
-        their mean posterior variance.
-    alpha
-        Coefficient alpha of the sum score, from the complete rows. None without responses.
-    notes
-        Which people the figures rest on.
+    Evenly rising numbers are added up as they stand. Any other categories count from 0.
     """
-
-    value: float
-    alpha: float | None
-    notes: Sequence[str]
-
-    def __float__(self) -> float:
-        return self.value
-
-    def table(self) -> Table:
-        """The reliability, and alpha where there is one."""
-        rows = [("EAP reliability", self.value), ("Coefficient alpha", self.alpha)]
-        return Table(["Measure", "Value"], rows[: 1 + (self.alpha is not None)], notes=self.notes)
+    scales = [keying_of(item).scored for item in items]
+    keys = {scale: [*map(key_of, scale)] for scale in scales}
+    if not any(isinstance(key, str) for own in keys.values() for key in own):
+        steps = [float(high) - float(low) for own in keys.values() for low, high in pairwise(own)]
+        if 0 < max(steps) < 1.00001 * min(steps):
+            lowest = sum(float(keys[scale][0]) for scale in scales)
+            return lowest, steps[0], "Add up the item scores as they are coded."
+    return 0, 1, "Count each item's categories from 0, lowest first, and add them up."
 
 
 def coefficient_alpha(complete: Ints) -> float | None:
@@ -95,72 +185,3 @@ def coefficient_alpha(complete: Ints) -> float | None:
     if people < 2 or items < 2 or not (variance := complete.sum(axis=1).var()):
         return None
     return float(items / (items - 1) * (1 - complete.var(axis=0).sum() / variance))
-
-
-def curves_of(items: Sequence[Item], theta: Floats) -> Floats:
-    """The probabilities of each item's own categories, padded with 0: (items, abilities, K)."""
-    each = [item.probabilities(theta) for item in items]
-    curves = np.zeros((len(items), len(each[0]), max(item.n_categories for item in items)))
-    for padded, own in zip(curves, each, strict=True):
-        padded[:, : own.shape[1]] = own
-    return curves
-
-
-def grid_for(group: Group, most_answered: int) -> tuple[Floats, Floats]:
-    """Abilities, (nodes,) or (nodes, 2), that resolve this group's posteriors, and log weights."""
-    items, population = list(group.items.values()), group.row[None]
-    theta, traits = Grid.rough(population).theta.T.squeeze(), range(np.size(group.mean))
-    information = np.array([[item.information(theta, d) for item in items] for d in traits])
-    slopes = np.concatenate([item.coefficients[:, :-1] for item in items])
-    precision = greatest_precision(information, slopes, most_answered)
-    # A posterior's mean and SD need a finer grid than its area does.
-    grid = Grid.fine_enough(population, precision, margin=1.5)
-    return grid.theta.T.squeeze(), grid.log_weights(population)
-
-
-def log_curves(items: Sequence[Item], theta: Floats) -> Floats:
-    """The log of `curves_of`, arranged for `Patterns`: (K, items, abilities)."""
-    return np.log(np.maximum(curves_of(items, theta), SMALLEST_PROBABILITY)).transpose(2, 0, 1)
-
-
-def eap(group: Group, codes: Ints) -> tuple[Floats, Floats]:
-    """The posterior mean and SD for each row of ``codes``: each (people, traits)."""
-    patterns = Patterns(codes)
-    theta, log_weights = grid_for(group, patterns.most_answered)
-    table = log_curves(list(group.items.values()), theta)
-    moments = patterns.means(table, log_weights, np.vstack([theta.T, theta.T**2]))
-    mean, square = np.hsplit(moments, 2)
-    return mean, np.sqrt(np.maximum(square - mean**2, 0))
-
-
-def wle(group: Group, codes: Ints) -> tuple[Floats, Floats]:
-    """Warm's estimate and its standard error for each row of ``codes``: each (people, traits)."""
-    items = list(group.items.values())
-    if any(item.loading and item.loading.a2 is not None for item in items):
-        raise ValueError('method="wle" does not apply where an item has two traits; use "eap".')
-    results = np.full((2, len(codes), np.size(group.mean)), np.nan)
-    for trait in range(results.shape[2]):
-        own = [j for j, item in enumerate(items) if not item.loading or item.loading.trait == trait]
-        if own:
-            results[..., trait] = _weighted_maximum([items[j] for j in own], codes[:, own])
-    return results[0], results[1]
-
-
-def _weighted_maximum(items: list[Item], codes: Ints) -> Floats:
-    """Where likelihood × √information peaks, and 1 / √information there: shape (2, people)."""
-    theta, patterns = np.sinh(WLE_NODES), Patterns(codes)
-    table = log_curves(items, theta)
-    information = np.array([item.information(theta) for item in items]) + SMALLEST_PROBABILITY
-    found = []
-    for block, chose in patterns.blocks(len(table), 0, len(theta)):
-        log_information = np.log((patterns.codes[:, block] >= 0).T @ information + 1e-300)
-        height = chose.T @ table.reshape(-1, len(theta)) + log_information / 2
-        # The top of the parabola through the highest node and its two neighbours.
-        best = height.argmax(axis=1).clip(1, len(theta) - 2)
-        around = np.arange(len(best)), best + np.array([[-1], [0], [1]])
-        (low, mid, high), (less, usual, more) = height[around], log_information[around]
-        move = ((high - low) / np.maximum(2 * (2 * mid - low - high), 1e-300)).clip(-1, 1)
-        at_top = usual + move * (more - less) / 2 + move**2 * (more + less - 2 * usual) / 2
-        spacing = WLE_NODES[1] - WLE_NODES[0]
-        found.append([np.sinh(WLE_NODES[best] + move * spacing), np.exp(-at_top / 2)])
-    return np.where(patterns.n_answered, np.hstack(found), np.nan)[:, patterns.of_person]

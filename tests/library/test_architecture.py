@@ -9,22 +9,22 @@ import pytest
 import imvlib
 
 PACKAGE = Path(imvlib.__file__).parent
-FOUNDATIONS = {"_arrays", "_checks", "_running", "tables", "charts"}
+FOUNDATIONS = {"_arrays", "_checks", "tables", "charts"}
 MAY_IMPORT = {
     "_arrays": set(),
     "_checks": set(),
-    "_running": {"_checks"},
     "tables": set(),
     "charts": {"tables"},
     "explore": {"charts", "tables"},
     "responses": {"_arrays", "_checks", "tables"},
     "datasets": {"responses"},
-    "items": FOUNDATIONS,
+    "items": FOUNDATIONS | {"responses"},
     "imv": FOUNDATIONS,
     "scales": FOUNDATIONS | {"items", "responses"},
     "estimation": FOUNDATIONS | {"scales", "items", "responses"},
-    "diagnostics": FOUNDATIONS | {"scales", "items", "responses", "estimation", "comparison"},
-    "comparison": FOUNDATIONS | {"responses", "estimation", "imv"},
+    "diagnostics": FOUNDATIONS
+    | {"scales", "items", "responses", "estimation", "imv", "comparison"},
+    "comparison": FOUNDATIONS | {"scales", "responses", "estimation", "imv"},
     "studies": FOUNDATIONS | {"scales", "items", "estimation", "imv"},
 }
 

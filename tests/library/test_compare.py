@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from imvlib import GRM, PCM, Responses, Scale, _running, compare, imv_binary, imv_pairwise
+from imvlib import GRM, PCM, Responses, Scale, _checks, compare, imv_binary, imv_pairwise
 
 KINDS = ["thresholded", "pairwise"]
 POLYTOMOUS = ["grm", "gpcm", "pcm", "rsm", "sequential", "nominal"]
@@ -216,7 +216,7 @@ def test_progress_goes_to_a_function_or_after_a_wait_to_stderr(real, monkeypatch
     fractions = []
     compare(real["science"], progress=lambda fraction, message: fractions.append(fraction))
     assert fractions == pytest.approx(np.linspace(0, 1, 11))
-    monkeypatch.setattr(_running, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(_checks, "QUIET_SECONDS", 0)
     compare(real["science"], progress=False)
     assert not capsys.readouterr().err
     compare(real["science"])

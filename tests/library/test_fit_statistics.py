@@ -18,8 +18,8 @@ from imvlib.diagnostics import (
     person_fit,
     residual_correlations,
 )
-from imvlib.diagnostics.significance import benjamini_hochberg, chi_square_tail
-from imvlib.estimation.sample import Sample
+from imvlib.diagnostics.common import benjamini_hochberg, chi_square_tail
+from imvlib.estimation.layout import Sample
 from tests.library.test_against_mirt import FOLDER, fitted
 
 CASES = json.loads((FOLDER / "fit_checks.json").read_text())
@@ -78,9 +78,9 @@ def test_c2_matches_a_sum_over_every_pattern(name):
         each = zip(group.items.values(), patterns.T, strict=True)
         return weights @ np.prod([item.probabilities(theta)[:, x] for item, x in each], axis=0)
 
-    gaps, changes, covariances, estimates = [], [], [], sample.parameters_of(fit)
-    for g, label in enumerate(fit.groups):
-        codes, p = fit.data.codes[sample.group == g], chances(estimates, label)
+    gaps, changes, covariances, estimates = [], [], [], sample.parameters_of(fit.groups)
+    for label in fit.groups:
+        codes, p = fit.data.codes[sample.rows[label]], chances(estimates, label)
         nudged = estimates + 1e-6 * np.eye(len(estimates))[sample.layout.free]
         gaps.append(moments(codes).mean(axis=1) - moments(patterns) @ p)
         changes.append(moments(patterns) @ np.transpose([chances(x, label) - p for x in nudged]))

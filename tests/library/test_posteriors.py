@@ -1,13 +1,29 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.special import log_softmax, logsumexp, softmax
 
-from imvlib.scales import posteriors
+from imvlib.estimation import em
+from imvlib.scales.population import posteriors
+
+
+@pytest.mark.parametrize(("people", "items"), [(1, 1), (3, 7), (500, 5), (9000, 13), (40, 900)])
+def test_posteriors_are_bayes_rule_however_the_items_are_bundled(people, items):
+    rng = np.random.default_rng(people)
+    log_curves = log_softmax(rng.normal(size=(3, items, 21)), axis=0)
+    prior, codes = log_softmax(rng.normal(size=21)), rng.integers(-1, 3, (items, people))
+    joint = prior + sum(log_curves[x, j] * (x >= 0)[:, None] for j, x in enumerate(codes))
+    blocks = list(posteriors(log_curves, prior, codes.astype(np.int8)))
+    assert_allclose(np.hstack([block.loglik for block in blocks]), logsumexp(joint, 1), atol=1e-9)
+    found = np.vstack([block.joint / block.total[:, None] for block in blocks])
+    assert_allclose(found, softmax(joint, axis=1), atol=1e-9)
 
 
 def test_the_browsers_sum_of_chosen_rows_is_the_matrix_product(monkeypatch):
     rng = np.random.default_rng(0)
-    chosen, rows = 1.0 * (rng.random((7, 20)) < 0.3), rng.normal(size=(20, 400))
-    chosen[3] = 0  # a category that nobody in the block chose
-    monkeypatch.setattr(posteriors, "sys", SimpleNamespace(platform="emscripten"))
-    np.testing.assert_allclose(posteriors.add_chosen(chosen, rows), chosen @ rows, atol=1e-12)
+    chose, weights, rows = rng.random((7, 20)) < 0.3, rng.random(20), rng.normal(size=(20, 400))
+    chose[3] = False  # a category that nobody in the block chose
+    monkeypatch.setattr(em, "sys", SimpleNamespace(platform="emscripten"))
+    assert_allclose(em.add_chosen(chose, weights, rows), (chose * weights) @ rows, atol=1e-12)
