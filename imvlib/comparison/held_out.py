@@ -108,7 +108,7 @@ def function_predictions(
         progress(fold / count, f"fold {fold + 1} of {count}")
         out[assigned == fold] = _call(predict, data, assigned == fold)
     items = [data.items.index(name) for name in folds.data.items]
-    return out[np.ix_(folds.people, items)].transpose(1, 2, 0)
+    return out[folds.people[:, None], items].transpose(1, 2, 0)
 
 
 def _call(predict: Callable[[Responses], ArrayLike], data: Responses, held: Flags) -> Floats:

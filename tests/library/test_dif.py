@@ -52,7 +52,8 @@ def test_the_imv_is_that_of_compare_for_an_anchor_and_a_free_item():
     assert [label.get_text() for label in result.plot().get_xticklabels()] == data.items
     for name, others in [("Item 1", []), ("Item 2", ["Item 1"])]:
         models = {"shared": Model(groups=True, free=others), "free": Model(free=[*others, name])}
-        models = {"anchored": Model(free=["Item 1"])} | models  # the others set out from this one
+        # The first model is the one with the anchors, since the other sets out from its fits.
+        models = models if others else dict(reversed(models.items()))
         expected = compare(data, models).imv("shared", "free", items=[name]).value
         assert result.imv[name] == pytest.approx(expected, abs=1e-9)
 
