@@ -18,7 +18,7 @@ from imvlib import datasets
 from imvlib.datasets.catalogue import CATALOGUE
 from imvlib.explore import Choice, Integer, MultiChoice, Run, Steps, Text
 from imvlib.explore.controls import Control
-from imvlib.explore.form import Recipe
+from imvlib.explore.definition import Recipe
 from imvlib.responses import usual_order
 from imvlib.responses.messages import listed, named
 

@@ -15,7 +15,7 @@ from imvbook.study.words import LABELS, ON_THE_PAGE, on_the_page
 from imvlib import explore
 from imvlib.explore import Choice, File, Text, Toggle, Upload
 from imvlib.explore.controls import Control
-from imvlib.explore.form import Recipe
+from imvlib.explore.definition import Recipe
 from imvlib.responses import sheet_names, software, split_labels
 from imvlib.responses.messages import named
 

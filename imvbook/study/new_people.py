@@ -15,7 +15,7 @@ from imvbook.study.words import LABELS, on_the_page, worded
 from imvlib import Scale, fit_scale, load_scale, read_responses
 from imvlib.explore import Choice, ControlError, Download, File, MultiChoice, Text, Upload
 from imvlib.explore.controls import Control
-from imvlib.explore.form import Recipe
+from imvlib.explore.definition import Recipe
 from imvlib.items.models import keying_of
 from imvlib.responses import split_labels
 from imvlib.responses.cells import key_of

@@ -4,13 +4,11 @@ A control's *setting* is what a page or a link holds, such as the label of an op
 *argument* is what the explorer's function gets for that setting.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 LARGEST_FILE = 200_000_000
 LONGEST_TEXT = 10_000
@@ -184,7 +182,7 @@ class Sliders(Range):
 
 @dataclass
 class Options(Control):
-    """Options given as a list, or as a mapping from label to argument."""
+    """Options given as a list, or as a mapping from label to argument. A setting lists labels."""
 
     options: Any
     value: Any = None
@@ -193,6 +191,12 @@ class Options(Control):
         given = self.options
         pairs = given.items() if isinstance(given, Mapping) else ((each, each) for each in given)
         self.options = {str(label): argument for label, argument in pairs}
+
+    def default(self) -> Any:
+        return [] if self.value is None else list(map(self._label_of, self.value))
+
+    def argument(self, setting: Any) -> Any:
+        return tuple(self.options[label] for label in setting)
 
     def _label_of(self, value: Any) -> str:
         for label, argument in self.options.items():
@@ -254,9 +258,6 @@ class Buttons(Options):
     ask: Callable[[tuple[Any, ...]], str | None] | None = None
     most: int = 200
 
-    def default(self) -> list[str]:
-        return [self._label_of(value) for value in self.value or []]
-
     def keep(self, setting: Any) -> list[str]:
         if not isinstance(setting, list) or not all(str(s) in self.options for s in setting):
             return self.default()
@@ -265,10 +266,7 @@ class Buttons(Options):
             presses.pop()
         return presses
 
-    def argument(self, setting: list[str]) -> tuple[Any, ...]:
-        return tuple(self.options[label] for label in setting)
-
-    def after(self, setting: list[str]) -> Buttons:
+    def after(self, setting: list[str]) -> Self:
         """The control as it stands after these presses."""
         words = self.ask(self.argument(setting)) if self.ask else self.label
         if words is None or len(setting) >= self.most:
@@ -285,15 +283,12 @@ class MultiChoice(Options):
     """
 
     def default(self) -> list[str]:
-        return self._among([] if self.value is None else map(self._label_of, self.value))
+        return self._among(super().default())
 
     def keep(self, setting: Any) -> list[str]:
         if not isinstance(setting, list):
             return self.default()
         return self._among(map(str, setting)) or (self.default() if setting else [])
-
-    def argument(self, setting: list[str]) -> tuple[Any, ...]:
-        return tuple(self.options[label] for label in setting)
 
     def _among(self, labels: Iterable[str]) -> list[str]:
         chosen = set(labels)
@@ -323,9 +318,7 @@ class Run(Control):
     """
 
     label: str = "Run"
-
-    def default(self) -> bool:
-        return False
+    value = False
 
 
 @dataclass

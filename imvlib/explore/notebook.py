@@ -1,33 +1,24 @@
 """The Jupyter host: ipywidgets for the controls, matplotlib for the picture."""
 
-from __future__ import annotations
-
+import re
 import threading
+from collections.abc import Callable
 from functools import partial
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 from IPython.display import display
 
-from imvlib.explore.controls import LARGEST_FILE, Run, Upload
-from imvlib.explore.definition import Explorer, Progress
-from imvlib.explore.form import Form
+import imvlib.explore.controls as kinds
+from imvlib.charts.painter import panels_html
+from imvlib.explore.definition import Explorer, Form, Progress
 from imvlib.explore.outputs import Block, blocks_html, blocks_of, message_of
-from imvlib.explore.widgets import Field, button
 
-STYLE = """<style>
-.imv-explorer { max-width: 740px; }
-.imv-explorer .widget-html-content { line-height: 1.45; min-width: 0; }
-.imv-explorer .imv-panels { line-height: 0; }
-.imv-explorer img { max-width: 100%; height: auto; }
-.imv-explorer img[width="360"] { max-width: 50%; }
-.imv-explorer .imv-table { overflow-x: auto; }
-.imv-explorer :is(th, td) { padding: 0.1em 0.7em; }
-.imv-explorer .explorer-text { white-space: pre-line; }
-.imv-explorer .explorer-error { border-left: 3px solid #d9541a; padding-left: 0.7em; }
-.imv-explorer a.explorer-download { border: 1px solid; border-radius: 3px; padding: 0.2em 0.7em; }
-</style>"""
+STYLE = Path(__file__).with_name("notebook.css").read_text(encoding="utf-8")
+FLOWING = {"flex_flow": "row wrap", "grid_gap": "0 16px", "align_content": "flex-start"}
+WIDE = kinds.Sliders | kinds.MultiChoice | kinds.Buttons | kinds.Steps | kinds.Note
 
 
 class Cancelled(BaseException):
@@ -48,26 +39,26 @@ class Host:
         self.explorer, self.form = explorer, explorer.form({})
         self.fields: dict[str, tuple[str, Field]] = {}
         self.running: threading.Thread | None = None
-        self.first_view = blocks_html(blocks, explorer.alt)
+        self.first_view = blocks_html(blocks, panels_html, explorer.alt)
 
-        self.controls = widgets.Box(layout={"flex_flow": "row wrap", "grid_gap": "0 16px"})
-        self.run_button = button(explorer.button, self.run, "primary")
-        self.cancel_button = button("Cancel", self.cancel)
+        self.controls = widgets.Box(layout=FLOWING)
+        self.run_button = _button(explorer.button, self.run, "primary")
+        self.cancel_button = _button("Cancel", self.cancel)
         self.bar = widgets.FloatProgress(max=1, layout={"width": "160px"})
         self.working = widgets.HBox([self.cancel_button, self.bar])
-        self.status, self.error = widgets.HTML(), widgets.HTML(layout={"width": "100%"})
+        self.status, self.error = widgets.HTML(), _across("")
         self.view = widgets.HTML()
         first = [self.run_button] if explorer.button else []
-        buttons = widgets.HBox([*first, button("Reset", self.reset), self.working, self.status])
-        caption = widgets.HTML(STYLE + escape(explorer.caption))
+        buttons = widgets.HBox([*first, _button("Reset", self.reset), self.working, self.status])
+        caption = widgets.HTML(f"<style>{STYLE}</style>{escape(explorer.caption)}")
         self.box = widgets.VBox([self.controls, buttons, self.view, caption])
         self.box.add_class("imv-explorer")
         self.reset()
 
     def change(self, name: str, setting: Any) -> None:
         """Take a setting from the reader."""
-        if isinstance(setting, Upload) and len(setting.data) > LARGEST_FILE:
-            return self._show(ValueError(f"The file is over {LARGEST_FILE // 10**6} MB."))
+        if isinstance(setting, kinds.Upload) and len(setting.data) > kinds.LARGEST_FILE:
+            return self._show(ValueError(f"The file is over {kinds.LARGEST_FILE // 10**6} MB."))
         self.form = self.explorer.move(self.form, {name: setting})
         self._stop(self.form.remark)
         if self.explorer.button and not self.form.error:
@@ -114,7 +105,7 @@ class Host:
         self._stop("Cancelled.")
 
     def _pressed(self) -> list[str]:
-        runs = (name for name, control in self.form.controls.items() if isinstance(control, Run))
+        runs = [name for name, each in self.form.controls.items() if isinstance(each, kinds.Run)]
         return [name for name in runs if self.form.settings[name]]
 
     def _stop(self, status: str) -> None:
@@ -124,7 +115,7 @@ class Host:
 
     def _attempt(self, form: Form, progress: Progress | None) -> str | Exception:
         try:
-            return blocks_html(blocks_of(self.explorer.compute(form, progress)))
+            return blocks_html(blocks_of(self.explorer.compute(form, progress)), panels_html)
         except Exception as error:
             return error
 
@@ -142,17 +133,117 @@ class Host:
         at_fault = error and self.form.at_fault(error)
         old, self.fields, boxes = self.fields, {}, []
         for name, control in self.form.controls.items():
-            # A control that has not changed keeps its widgets, and so the keyboard's focus.
-            if name in old and old[name][0] == repr(control):
-                self.fields[name] = old.pop(name)
+            shape, setting = repr(control), self.form.settings[name]
+            # Widgets that still show the right thing stay, and so keep the keyboard's focus.
+            if name in old and (old[name][0], old[name][1].setting) == (shape, setting):
+                _, field = old.pop(name)
             else:
-                self.fields[name] = (repr(control), Field(control, partial(self.change, name)))
-            field = self.fields[name][1]
-            field.write(self.form.settings[name])
+                field = Field(control, setting, partial(self.change, name))
+            self.fields[name] = shape, field
             if name == at_fault:
                 boxes += [field.box, self.error]
             elif name not in self.form.elsewhere:
                 boxes.append(field.box)
         self.controls.children = boxes if at_fault else [*boxes, self.error]
         for _, field in old.values():
-            field.close()
+            for widget in [field.box, *field.box.children]:
+                widget.close()
+
+
+class Field:
+    """The widgets of a control at a setting. Each setting the reader makes goes to ``changed``."""
+
+    def __init__(self, control: kinds.Control, setting: Any, changed: Callable[..., None]) -> None:
+        self.control, self.setting, self.changed = control, setting, changed
+        self.inputs = self._inputs(control, setting)
+        hint = [_across(f"<small>{escape(control.hint)}</small>")] if control.hint else []
+        width = "100%" if isinstance(control, WIDE) else "344px"
+        self.box = widgets.Box(self.inputs + hint, layout={"width": width, **FLOWING})
+
+    def _inputs(self, control: kinds.Control, setting: Any) -> list[Any]:
+        label, take = control.label, self._take
+        match control:
+            case kinds.Integer():
+                steps = {"min": control.low, "max": control.high, "step": control.step}
+                return [_input(widgets.BoundedIntText(setting, **steps), label, take)]
+            case kinds.Slider():
+                return [_input(_slider(control, setting), label, lambda to: take(control.keep(to)))]
+            case kinds.Sliders():
+                return [
+                    _input(_slider(control, setting[i]), text, partial(self._push, control, i))
+                    for i, text in enumerate(control.labels())
+                ]
+            case kinds.MultiChoice():
+                boxes = {o: widgets.Checkbox(o in setting, indent=False) for o in control.options}
+                ticks = [_input(box, o, partial(self._tick, o), "auto") for o, box in boxes.items()]
+                return [_across(escape(label)), *ticks]
+            case kinds.Steps():
+                steps = widgets.ToggleButtons(options=list(control.options), value=setting)
+                return [_input(steps, "", take, "auto")]
+            case kinds.Choice():
+                menu = widgets.Dropdown(options=list(control.options), value=setting)
+                return [_input(menu, label, take)]
+            case kinds.Toggle():
+                return [_input(widgets.Checkbox(setting, indent=False), label, take)]
+            case kinds.Text():
+                typing = {"placeholder": control.placeholder, "continuous_update": False}
+                return [_input(widgets.Text(setting, **typing), label, take)]
+            case kinds.File():
+                picker = _input(widgets.FileUpload(accept=control.accept), label, self._upload)
+                remove = partial(self.changed, None)
+                return [picker, _button(f"Remove {setting.name}", remove)] if setting else [picker]
+            case kinds.Buttons():
+                presses = [_button(o, partial(self._press, o), "primary") for o in control.options]
+                undo = _button("Undo", lambda: take(self.setting[:-1]))
+                return [_across(escape(label)), *presses, undo]
+            case kinds.Run():
+                return [_button(label, lambda: take(True), "primary")]
+            case kinds.Note():
+                return [_across(blocks_html(blocks_of(control.content), panels_html))]
+        raise TypeError(f"{control!r} is not a control.")
+
+    def _take(self, setting: Any) -> None:
+        self.setting = setting
+        self.changed(setting)
+
+    def _push(self, control: kinds.Sliders, place: int, to: float) -> None:
+        # The sliders that this one pushes report their moves too, when they are no longer news.
+        if to != self.setting[place]:
+            self.setting = control.keep(control.moved(self.setting, place, to))
+            for slider, value in zip(self.inputs, self.setting, strict=True):
+                slider.value = value
+            self.changed(self.setting)
+
+    def _tick(self, option: str, _: bool) -> None:
+        self._take(self.control.keep(list({*self.setting} ^ {option})))
+
+    def _press(self, option: str) -> None:
+        self._take([*self.setting, option])
+
+    def _upload(self, files: Any) -> None:
+        self.setting = files  # which is no setting, so that the host makes a fresh picker
+        self.changed(kinds.Upload(files[0]["name"], bytes(files[0]["content"])))
+
+
+def _input(widget: Any, label: str, action: Callable[[Any], None], width: str = "340px") -> Any:
+    """The widget, labelled, and calling ``action`` with each new value."""
+    # Jupyter hands descriptions to MathJax, which would read $ … $ as a formula.
+    widget.description = re.sub(r"[\\$]", r"\\\g<0>", label)
+    widget.style.description_width, widget.layout.width = "initial", width
+    widget.observe(lambda change: action(change.new), "value")
+    return widget
+
+
+def _slider(control: kinds.Slider | kinds.Sliders, value: float) -> widgets.FloatSlider:
+    steps = {"min": control.low, "max": control.high, "step": control.step}
+    return widgets.FloatSlider(value, readout_format=f".{control.decimals}f", **steps)
+
+
+def _button(label: str, action: Callable[[], None], style: str = "") -> widgets.Button:
+    made = widgets.Button(description=label, button_style=style, layout={"width": "auto"})
+    made.on_click(lambda _: action())
+    return made
+
+
+def _across(markup: str) -> widgets.HTML:
+    return widgets.HTML(markup, layout={"width": "100%"})

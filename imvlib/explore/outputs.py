@@ -1,9 +1,7 @@
 """What an explorer's function returns, sorted into blocks that a host can show."""
 
-from __future__ import annotations
-
 import base64
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -39,7 +37,7 @@ class Download:
     def _repr_html_(self) -> str:
         if isinstance(self.data, str | bytes):
             return self.link(self.data)
-        from imvlib.charts.pictures import chart_svg
+        from imvlib.charts.painter import chart_svg
 
         return self.link("".join(p if isinstance(p, str) else chart_svg(p) for p in self.data))
 
@@ -71,22 +69,15 @@ def blocks_of(result: Any) -> list[Block]:
     return blocks
 
 
-def blocks_html(blocks: list[Block], alt: str = "", for_phones: bool = False) -> str:
-    """Blocks as HTML, with their charts painted by matplotlib. The first chart carries ``alt``."""
-    from imvlib.charts.pictures import panels_html
-
+def blocks_html(blocks: list[Block], panels_html: Callable[..., str], alt: str = "") -> str:
+    """Blocks as HTML, with their charts painted by ``panels_html``. The first carries ``alt``."""
     page = ""
     for block in blocks:
         if isinstance(block, list):
-            page, alt = page + panels_html(block, alt, for_phones), ""
+            page, alt = page + panels_html(block, alt), ""
         else:
             page += block if isinstance(block, str) else block._repr_html_()
     return page
-
-
-def note_html(content: Any) -> str:
-    """The text and tables among these outputs."""
-    return "".join(block for block in blocks_of(content) if isinstance(block, str))
 
 
 def message_of(error: Exception) -> str:

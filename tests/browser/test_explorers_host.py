@@ -12,11 +12,11 @@ import pytest
 from matplotlib.font_manager import get_font
 from playwright.sync_api import expect
 
-from imvlib.charts.pictures import panels_html
 from tests.explorers import cells
 from tests.explorers.driving import PATIENCE, LiveExplorer
 from web.assets import ROOT, node_modules
 from web.browser.explorers import explorers_in
+from web.explorers.figures import panels_html
 from web.explorers.fonts import page_fonts, use_page_font
 from web.serve import serving
 

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from imvlib.charts import Chart, plot_panels
-from imvlib.charts.frame import frame_of
-from imvlib.charts.pictures import chart_picture
+from imvlib.charts.drawing import frame_of
+from imvlib.charts.painter import chart_picture
 
 X = np.arange(4)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from imvlib.charts.pictures import HALF_WIDTH, chart_picture
+from imvlib.charts.painter import HALF_WIDTH, chart_picture
 from imvlib.explore import (
     Buttons,
     Choice,

@@ -105,7 +105,7 @@ def test_the_widgets_come_with_a_still_figure(monkeypatch):
 
 
 def press(host, name, label):
-    next(each for each in host.fields[name][1].buttons if each.description == label).click()
+    next(each for each in inputs(host, name) if each.description == label).click()
 
 
 def test_buttons_add_up_until_the_end_and_undo():
@@ -113,7 +113,7 @@ def test_buttons_add_up_until_the_end_and_undo():
     for label in ["One", "Ten", "Ten"]:
         press(host, "bets", label)
     assert "Staked 21" in host.view.value and "&lt;b&gt;0.66" in host.view.value
-    assert [button.description for button in host.fields["bets"][1].buttons] == ["Undo"]
+    assert [button.description for button in inputs(host, "bets")[1:]] == ["Undo"]
     press(host, "bets", "Undo")
     assert "Staked 11" in host.view.value and inputs(host, "bets")[0].value == "Bet 3"
 

@@ -7,9 +7,16 @@ from typing import Any
 import numpy as np
 
 from imvlib.charts import Chart
-from imvlib.charts.frame import Swatch, frame_of
-from imvlib.charts.marks import Floats, Mark
-from imvlib.charts.palette import COLORS, DASHES, OPACITY, PEN_WIDTHS
+from imvlib.charts.drawing import (
+    COLORS,
+    DASHES,
+    OPACITY,
+    PEN_WIDTHS,
+    Floats,
+    Mark,
+    Swatch,
+    frame_of,
+)
 from imvlib.explore.outputs import Block, Download
 
 

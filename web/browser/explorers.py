@@ -11,8 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from imvlib.explore import Explorer, File, Upload
-from imvlib.explore.definition import Progress
-from imvlib.explore.form import Form, dependents
+from imvlib.explore.definition import Form, Progress
 from imvlib.explore.outputs import blocks_of, message_of
 from web.browser.blocks import blocks_as_data
 from web.browser.inputs import control_html
@@ -89,7 +88,7 @@ def _form(explorer: Explorer, asked: dict[str, Any]) -> Form:
         if moves.get(name, "") is None:  # a file has been picked, or removed
             del moves[name]
             if checksum != settings.get(name):
-                for other in [name, *dependents(explorer.recipes, name)]:
+                for other in [name, *explorer.dependents(name)]:
                     settings.pop(other, None)
                     moves.pop(other, None)
                 if checksum:

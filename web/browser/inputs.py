@@ -8,7 +8,7 @@ from html import escape
 from typing import Any
 
 from imvlib.explore import controls as kinds
-from imvlib.explore.outputs import note_html
+from imvlib.explore.outputs import blocks_of
 
 # Up to this many letters, a choice shows all its options at once; beyond, it is a menu.
 LETTERS_IN_A_ROW = 38
@@ -85,7 +85,7 @@ def _inputs(key: str, control: kinds.Control) -> str:
             picker = field("file", accept=control.accept, data_largest=kinds.LARGEST_FILE)
             return label + _tag("div", picker + _button("remove", "Remove"))
         case kinds.Note():
-            return note_html(control.content)
+            return "".join(part for part in blocks_of(control.content) if isinstance(part, str))
     raise TypeError(f"{control!r} is not a control.")
 
 

@@ -1,7 +1,8 @@
 """Sphinx extension that brings the book's explorers to life on the static site.
 
-``still`` writes an explorer's HTML, ``standalone`` checks that its cell can run in the browser, and
-``static/`` holds the page's side, from ``main.js`` on. `web.runtime` provides the Python.
+``still`` writes an explorer's HTML and ``figures`` its pictures, ``standalone`` checks that its
+cell can run in the browser, and ``static/`` holds the page's side, from ``main.js`` on.
+`web.runtime` provides the Python.
 """
 
 from __future__ import annotations

@@ -9,10 +9,11 @@ from html import escape
 from IPython.display import display
 
 from imvlib.explore import Explorer, File, Steps
-from imvlib.explore.form import Form
+from imvlib.explore.definition import Form
 from imvlib.explore.outputs import blocks_html, blocks_of
 from web.browser.blocks import blocks_as_data
 from web.browser.inputs import control_html
+from web.explorers.figures import panels_html
 
 TOOLS = {"reset": "Reset", "link": "Copy link", "save": "Save picture", "full": "Full screen"}
 
@@ -48,7 +49,7 @@ def explorer_html(explorer: Explorer) -> str:
         '<p class="explorer-spoken visually-hidden" aria-live="polite"></p>'
         f'<p class="explorer-defaults">{escape(_in_words(form))}</p>'
         '<div class="explorer-view"><p class="explorer-error" role="alert"></p>'
-        f'<div class="explorer-still">{blocks_html(blocks, explorer.alt, for_phones=True)}</div>'
+        f'<div class="explorer-still">{blocks_html(blocks, panels_html, explorer.alt)}</div>'
         '<div class="explorer-output"></div></div>'
         f"{_button('next', '', ' hidden')}{caption}</figure>"
     )

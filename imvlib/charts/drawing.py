@@ -1,19 +1,107 @@
-"""Everything around a chart's marks, settled once for both painters: limits, ticks, legend."""
-
-from __future__ import annotations
+"""What both painters read: marks with their styles settled, and the frame that fits them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from imvlib.charts.marks import Drawing, Floats, Ticks
+# The first five are hues of Okabe and Ito's colour-blind-safe set, moved to a middle lightness
+# so that they show on white and on black. Their sky blue comes after purple, or the two ends of a
+# six-point scale would both be blue. The site paints "black" in its theme's ink.
+COLORS = {
+    "blue": "#1673b8",
+    "red": "#d9541a",
+    "green": "#009e73",
+    "pink": "#c9699f",
+    "orange": "#cf8f00",
+    "purple": "#7d5fd1",
+    "sky": "#45a7de",
+    "olive": "#7f8a1c",
+    "brown": "#9c6644",
+    "teal": "#16818c",
+    "crimson": "#cc335c",
+    "grey": "#858b93",
+    "black": "#22262b",
+}
+
+# Lengths of ink and gap, in line widths.
+DASHES: dict[str, tuple[float, ...]] = {
+    "solid": (),
+    "dashed": (4, 2),
+    "dotted": (1, 1.5),
+    "dashdot": (5, 1.5, 1, 1.5),
+    "long": (8, 2),
+    "dashdotdot": (4, 1.5, 1, 1.5, 1, 1.5),
+    "short": (2, 2),
+}
+
+# Observable Plot's name for each symbol, and matplotlib's.
+SYMBOLS = {"circle": "o", "square": "s", "triangle": "^", "diamond": "d", "cross": "P", "star": "*"}
+
+# By kind of mark. Widths are in pixels.
+PEN_WIDTHS = {"line": 2.2, "intervals": 2.0, "rule": 1.2}
+OPACITY = {"band": 0.2, "area": 0.7, "bars": 0.85}
 
 LONGEST_TICK = 28
 LONGEST_LABEL = 48
 LONGEST_TITLE = 110
+
+Floats = NDArray[np.float64]
+Ticks = Sequence[float] | Mapping[float, str] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """A series with its style settled.
+
+    ``kind`` is line, points, band, area, bars, intervals, rule or handle. ``low`` and ``high`` are
+    the edges of a band or area, the sides of bars, or the ends of whiskers. A handle has ``text``
+    beside it, and ``moves`` a control's slider, given by name and place.
+    """
+
+    kind: str
+    label: str
+    color: str
+    x: Floats
+    y: Floats
+    low: Floats = field(default_factory=lambda: np.empty(0))
+    high: Floats = field(default_factory=lambda: np.empty(0))
+    dash: str = "solid"
+    symbol: str = "circle"
+    text: str = ""
+    moves: tuple[str, int] | None = None
+
+    @property
+    def radius(self) -> float:
+        """The size of a symbol in pixels. A crowd of points needs smaller ones."""
+        return 4.0 if len(self.x) <= 30 else 2.8 if len(self.x) <= 300 else 1.6
+
+    def reach(self, axis: str) -> Floats:
+        """Every coordinate that this mark takes up along the "x" or "y" axis."""
+        edges_along = "x" if self.kind in ("bars", "intervals") else "y"
+        edges = [self.low, self.high] if axis == edges_along else []
+        foot = [[0.0]] if self.kind == "bars" and axis == "y" else []
+        return np.concatenate([getattr(self, axis), *edges, *foot])
+
+
+@dataclass(eq=False)
+class Drawing:
+    """The contents of a `Chart`, which is all that a painter reads."""
+
+    x: str = ""
+    y: str = ""
+    title: str = ""
+    xlim: tuple[float, float] | None = None
+    ylim: tuple[float, float] | None = None
+    xticks: Ticks = None
+    yticks: Ticks = None
+    integer_x: bool = False
+    log_x: bool = False
+    marks: list[Mark] = field(default_factory=list, init=False, repr=False)
+    rows: list[str] = field(default_factory=list, init=False, repr=False)
 
 
 class Axis(NamedTuple):
@@ -31,6 +119,8 @@ class Axis(NamedTuple):
 
 
 class Swatch(NamedTuple):
+    """How a mark looks, for its key in the legend."""
+
     kind: str
     color: str
     dash: str
@@ -57,7 +147,6 @@ def frame_of(chart: Drawing) -> Frame:
     legend = tuple((_short(label, LONGEST_LABEL), tuple(keys)) for label, keys in entries.items())
 
     xlim = chart.xlim or _limits(chart, "x")
-    ylim = chart.ylim or _limits(chart, "y")
     xticks = chart.xticks
     if xticks is None and chart.log_x:
         xticks = _log_ticks(*sorted(xlim))
@@ -71,7 +160,7 @@ def frame_of(chart: Drawing) -> Frame:
     return Frame(
         _short(chart.title, LONGEST_TITLE),
         _axis(chart.x, xlim, xticks, chart.log_x),
-        _axis(chart.y, ylim, chart.yticks, False),
+        _axis(chart.y, chart.ylim or _limits(chart, "y"), chart.yticks, False),
         legend,
         min(max(plot_height, 220) + legend_height, 4000),
     )
