@@ -14,6 +14,9 @@ from imvlib.imv.measures import ROUNDING, ROW_SUM_TOLERANCE
 from imvlib.responses import Responses
 from imvlib.scales.population import Group, posteriors
 
+# A fold's estimates serve only to predict, for which they need fewer digits than a report does.
+TOLERANCE = 1e-7
+
 
 def without(codes: Ints, held: Flags) -> Ints:
     """A copy of the codes in which the held-out cells are missing."""
@@ -50,12 +53,12 @@ def model_predictions(
         em = EM.of(sample, without(sample.data.codes, held))
         guide = sample.parameters_of(guides[fold]) if guides else np.zeros(len(layout.free))
         if last is None or em.empty.any():
-            fit = em.best([guide] if guides and not em.empty.any() else [])
+            fit = em.best([guide] if guides and not em.empty.any() else [], tolerance=TOLERANCE)
         else:
             # Set out from the last fold's estimates, moved as far as the guide's have moved.
             (_, summit, grid), move = last[0], guide - last[1]
             start = summit.parameters + move * layout.longest_step(summit.parameters, move)
-            fit = em.fit(start, secants=summit.secants, grid=grid)
+            fit = em.fit(start, summit.secants, grid, tolerance=TOLERANCE)
         _predict(dict(zip(items, out, strict=True)), held, fit, plug_in)
         fits.append(fit)
         last = last if fit.problems() else (fit, guide)

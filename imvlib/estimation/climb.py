@@ -20,7 +20,6 @@ LARGEST_MOVE = 4.0
 # The climb ends when the next step is small and promises little. Where the likelihood is nearly
 # flat the steps stay long, and it is the gain that must vanish.
 SMALL_STEP, SMALL_GAIN, NO_GAIN = 0.005, 2e-5, 1e-8
-SMALL_SHARE = 5e-9  # of the log-likelihood, which in a large sample is a small gain too
 
 Secant = tuple[Floats, Floats, float]  # a step, the fall in the gradient, and their product
 
@@ -55,10 +54,14 @@ def climb(
     layout: Layout,
     *,
     secants: Sequence[Secant] = (),
+    tolerance: float = 5e-9,
     is_newton: bool = False,
     progress: Progress | None = None,
 ) -> Summit:
-    """Climb from ``start``. A step that ``is_newton``'s, with the true curvature, needs no help."""
+    """Climb from ``start``. A step that ``is_newton``'s, with the true curvature, needs no help.
+
+    In a large sample, a gain is also small if it is under ``tolerance`` of the log-likelihood.
+    """
     _keep_freed_memory()
     point, memory = cycle(start), list(secants)
     runaway, settled = np.zeros(len(start), dtype=bool), False
@@ -73,7 +76,7 @@ def climb(
             done = np.log(1e3 / np.clip(gain, SMALL_GAIN, 1e3)) / np.log(1e3 / SMALL_GAIN)
             progress(float(done), f"Fitting {layout.model.name}, step {n_steps}")
         safe = layout.longest_step(parameters, step)
-        small = np.inf if is_newton else max(SMALL_GAIN, SMALL_SHARE * abs(point.loglik))
+        small = np.inf if is_newton else max(SMALL_GAIN, tolerance * abs(point.loglik))
         if settled := gain < NO_GAIN or (length < SMALL_STEP and gain < small):
             if length < SMALL_STEP:  # so short a step is taken on trust
                 point = point._replace(

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from imvlib._checks import Flags, Floats, Ints, Progress
+from imvlib._checks import Flags, Floats, Ints
 from imvlib.estimation.climb import Point, Secant, Summit, climb
 from imvlib.estimation.layout import (
     HIGHEST_CORRELATION,
@@ -203,17 +203,16 @@ class EM:
     def fit(
         self,
         start: Floats,
-        *,
         secants: Sequence[Secant] = (),
         grid: Grid | None = None,
         refine: bool = True,
-        progress: Progress | None = None,
+        **how: Any,
     ) -> Calibration:
-        """Climb to the maximum, and again on a better grid as long as the estimates need one."""
+        """`climb` to the maximum, and again on a better grid as long as the estimates need one."""
         grid = grid or self.grid_for(start)
         for n_before in range(MOST_GRIDS):
             cycle = partial(self.cycle, grid)
-            summit = climb(cycle, start, self.layout, secants=secants, progress=progress)
+            summit = climb(cycle, start, self.layout, secants=secants, **how)
             needed = self.grid_for(summit.parameters, grid)
             if not refine or grid.serves_for(needed) or (n_before and not summit.settled):
                 return Calibration(self, summit, grid)
