@@ -95,9 +95,9 @@ def compare(
                 )
                 first_fits.setdefault(kin, fits)
                 problems += [
-                    f"{name} had no maximum without fold {fold}: {'; '.join(fit.problems())}."
+                    f"{name} had no maximum without fold {fold}: {'; '.join(fit.problems)}."
                     for fold, fit in zip(split.names, fits, strict=True)
-                    if fit.problems()
+                    if fit.problems
                 ]
             else:
                 predictions = function_predictions(model, data, split, share)

@@ -46,28 +46,31 @@ def model_predictions(
     ``guides`` are those fits for a similar model, which give this one a head start.
     """
     layout, fits, last = sample.layout, [], None
+    guide: Floats = np.zeros(len(layout.free))
+    last_guide = guide
     out = np.zeros((len(items), sample.cells.shape[1], len(folds.people)), dtype=np.float32)
     for fold in range(count := len(folds.names)):
         progress(fold / count, f"fold {fold + 1} of {count}")
         held = folds.dealt == fold
         em = EM.of(sample, without(sample.data.codes, held))
-        guide = sample.parameters_of(guides[fold]) if guides else np.zeros(len(layout.free))
+        guide = sample.parameters_of(guides[fold]) if guides else guide
         if last is None or em.empty.any():
             fit = em.best([guide] if guides and not em.empty.any() else [], tolerance=TOLERANCE)
         else:
             # Set out from the last fold's estimates, moved as far as the guide's have moved.
-            (_, summit, grid), move = last[0], guide - last[1]
+            summit, move = last.summit, guide - last_guide
             start = summit.parameters + move * layout.longest_step(summit.parameters, move)
-            fit = em.fit(start, summit.secants, grid, tolerance=TOLERANCE)
+            fit = em.fit(start, summit.secants, last.grid, tolerance=TOLERANCE)
         _predict(dict(zip(items, out, strict=True)), held, fit, plug_in)
         fits.append(fit)
-        last = last if fit.problems() else (fit, guide)
+        if not fit.problems:
+            last, last_guide = fit, guide
     return out, fits
 
 
 def as_guides(fits: list[Calibration]) -> list[dict[str, Group]]:
     """These folds' fits as guides for another model, unless one of them had no maximum."""
-    if any(fit.problems() for fit in fits):
+    if any(fit.problems for fit in fits):
         return []
     return [fit.em.sample.groups(fit.summit.parameters) for fit in fits]
 

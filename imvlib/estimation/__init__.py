@@ -1,7 +1,7 @@
 """Estimation: a whole scale with the abilities unknown, or one item with them known.
 
 To follow a fit, start at ``scale_fit``. The ``model`` and the responses give a ``layout`` of
-parameters, and ``start`` guesses them. ``em`` holds the E-step and the M-step, and ``climb``
+parameters, and a first guess at them. ``em`` holds the E-step and the M-step, and ``climb``
 repeats the pair. With abilities known, ``item_fit`` needs the M-step alone.
 """
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -24,7 +24,6 @@ from imvlib.estimation.layout import (
     Layout,
     Sample,
 )
-from imvlib.estimation.start import starting_points
 from imvlib.items import Nominal
 from imvlib.items.links import Guessing, Link, indicators
 from imvlib.responses.messages import named, quoted
@@ -147,7 +146,7 @@ class EM:
         patterns = [Patterns.of(codes[rows]) for rows in sample.rows.values()]
         counts = np.zeros(sample.sizes.max() * len(sample.columns) + 1)
         for (own, people), cells in zip(patterns, sample.cells, strict=True):
-            np.add.at(counts, cells, np.einsum("kjn,n", indicators(own, len(cells)), people).T)
+            np.add.at(counts, cells, np.einsum("kjn,n->kj", indicators(own, len(cells)), people))
         counts = counts[:-1].reshape(-1, len(sample.columns))
         empty = (counts == 0) & (np.arange(len(counts))[:, None] < sample.sizes)
         if sample.layout.model.kind.shared_steps:
@@ -191,13 +190,9 @@ class EM:
 
         return Point(parameters, loglik, objective + log_prior, gradient * layout.free, step)
 
-    def starts(self) -> list[Floats]:
-        """Where to set out from, with no better idea."""
-        return starting_points(self.sample, self.counts)
-
     def best(self, starts: Iterable[Floats] = (), **how: Any) -> Calibration:
         """The highest `fit` from these starting points, or by default from its own."""
-        fits = [self.fit(start, **how) for start in starts or self.starts()]
+        fits = [self.fit(start, **how) for start in starts or self.sample.starts(self.counts)]
         return max(fits, key=lambda fit: round(fit.summit.loglik, 2))
 
     def fit(
@@ -253,7 +248,8 @@ class EM:
         return step
 
 
-class Calibration(NamedTuple):
+@dataclass(frozen=True)
+class Calibration:
     """The end of the search for a maximum."""
 
     em: EM
@@ -277,6 +273,7 @@ class Calibration(NamedTuple):
                 layout.population(parameters)[:, [trait, -1]] *= -1
         return parameters
 
+    @cached_property
     def problems(self) -> list[str]:
         """Why this is not a maximum: nothing, if it is."""
         sample, summit = self.em.sample, self.summit

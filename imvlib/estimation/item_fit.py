@@ -25,7 +25,6 @@ from imvlib.estimation.em import m_step, newton_step
 from imvlib.estimation.layout import PSEUDO_COUNT, Layout
 from imvlib.estimation.model import Model
 from imvlib.estimation.standard_errors import covariance_of, delta_method
-from imvlib.estimation.start import first_guess
 from imvlib.items import Item, ThreePL, TwoPL
 from imvlib.items.links import Guessing, Link, indicators, powers_of, terms_of
 from imvlib.tables import Table, Tabular
@@ -220,10 +219,11 @@ class KnownAbilities:
         scores = np.arange(len(totals))
         variance = scores**2 @ totals / n - (scores @ totals / n) ** 2
         correlations = scores @ theta_sums / n / np.sqrt(np.abs(variance) + 1e-9)
-        slopes, intercepts = first_guess(model, totals, correlations, len(totals))
+        shares = (totals + PSEUDO_COUNT) / (totals + PSEUDO_COUNT).sum(axis=0)
+        slopes, intercepts = model.kind.item.link.first_guess(shares, correlations)
         if model.kind.slope_per == "scale":
             slopes[:] = self.spread
-        start = layout.nearest(np.dstack([slopes, intercepts]))
+        start = layout.nearest(np.dstack(np.broadcast_arrays(slopes, intercepts)))
         summit = climb(self.cycle, start, layout, is_newton=model.kind.item.link is not Guessing)
         failed = summit.runaway[layout.places].any(axis=1) | self.empty.any(axis=0) | self.separated
         return summit.parameters, summit.settled & ~failed

@@ -14,7 +14,7 @@ import numpy as np
 
 from imvlib._checks import Flags, Floats, Ints
 from imvlib.estimation.model import Model, can_draw, items_by_trait
-from imvlib.items import Item, Keying, Loading
+from imvlib.items import Item, Keying, Loading, Nominal
 from imvlib.items.links import Link
 from imvlib.responses import ResponseError, Responses
 from imvlib.scales.answers import places_in
@@ -29,6 +29,7 @@ ABSENT = -1e4
 # Where no maximum exists, this much of a response is imagined in a category, spread over all
 # abilities. That makes the estimates finite and changes the fit by next to nothing.
 PSEUDO_COUNT = 1e-3
+USUAL_CORRELATION, WEAK_CORRELATION = 0.5, 0.1  # of an item with ability
 
 
 @dataclass(frozen=True, eq=False)
@@ -226,6 +227,40 @@ class Sample:
     def main_trait(self) -> int:
         """For an item on both traits, the one that is its θ: the one with more items."""
         return int(self.loads.sum(axis=0).argmax())
+
+    def starts(self, counts: Floats) -> list[Floats]:
+        """Where to set out from, given the ``counts`` (K, columns) and the item–rest correlations.
+
+        Those mislead where items were chosen adaptively, or their categories have no order. Then
+        there is also a start that ignores them.
+        """
+        data, model, link = self.data, self.layout.model, self.layout.model.kind.item.link
+        r, answered = data.item_rest.copy(), data.counts.sum() / len(data.codes)
+        if model.traits and not self.loads.all(axis=0).any():
+            for own in model.traits.values():
+                r[[data.items.index(name) for name in own]] = data.select(own).item_rest
+        # Noise in a short rest score makes it correlate less with an item than ability does.
+        r = np.nan_to_num(r[[each.item for each in self.columns]]) * (1 + 0.6 / answered)
+        r[r == 0] = WEAK_CORRELATION / 4  # at a slope of 0, the likelihood is level
+        shares = (counts + PSEUDO_COUNT) / (counts + PSEUDO_COUNT).sum(axis=0)
+        guesses = [link.first_guess(shares, r)]
+        if r.min() < WEAK_CORRELATION and answered < 0.9 * len(data.items):
+            guesses.append(link.first_guess(shares, np.full_like(r, USUAL_CORRELATION)))
+        if r.min() < WEAK_CORRELATION and model.kind.item is Nominal:
+            commonest = 1.0 * (counts == counts.max(axis=0))  # and so likely to be the right option
+            guesses.append((np.diff(commonest, axis=0), link.first_guess(shares, 0 * r)[1]))
+        return [self._vector(*guess) for guess in guesses]
+
+    def _vector(self, slopes: Floats, intercepts: Floats) -> Floats:
+        """The parameters for a guess at every column's logits."""
+        layout, logit = self.layout, np.arange(1, len(intercepts) + 1)[:, None]
+        exists = logit < self.sizes + layout.model.kind.item.link.extra_logits
+        by_trait = np.broadcast_to(slopes, intercepts.shape)[..., None] * self.loads
+        by_trait[:, self.loads.sum(axis=1) == 2, self.main_trait - 1] /= 2
+        start = layout.nearest(np.dstack([by_trait, np.where(exists, intercepts, ABSENT * logit)]))
+        if layout.model.style:
+            start[layout.places[:, -1]] = ~layout.held[:, -1]
+        return self.parameters_of({}, start) if layout.model.fixed else start
 
     def parameters_of(self, groups: Mapping[str, Group], rest: Floats | None = None) -> Floats:
         """The vector for a scale's groups and any fixed items. What they lack is from ``rest``."""

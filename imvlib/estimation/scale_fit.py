@@ -20,8 +20,9 @@ from imvlib.items import Nominal
 from imvlib.responses import ResponseError, Responses, read_responses
 from imvlib.responses.messages import named
 from imvlib.scales import Abilities, Group, Reliability, Scale
+from imvlib.scales.answers import item_codes
 from imvlib.scales.population import MOST_POINTS, REACH, Grid
-from imvlib.scales.scoring import eap
+from imvlib.scales.scoring import eap, loglik_of
 from imvlib.tables import Table
 
 CLEARLY_FALLING = -2.5  # in standard errors
@@ -75,14 +76,20 @@ def fit_scale(
     with long_run(progress) as report:
         data = data if isinstance(data, Responses) else read_responses(data)
         em = EM.of(sample := sample_for(data, model), data.codes)
-        starts = [sample.parameters_of(start.groups, em.starts()[0])] if start else []
+        starts = [sample.parameters_of(start.groups, sample.starts(em.counts)[0])] if start else []
         found = em.best(starts, grid=grid, refine=not grid, progress=report)
 
-    problems = [f"No maximum: {problem}." for problem in found.problems()]
+    problems = [f"No maximum: {problem}." for problem in found.problems]
     if problems:
         warnings.warn(f"{model.name}: {' '.join(problems)}", ConvergenceWarning, stacklevel=2)
     groups = sample.groups(found.upright())
     items, notes = next(iter(groups.values())).items, problems + notes_for(data, [model])
+    loglik = found.summit.loglik
+    if problems:  # a search that runs off can outrun its grid
+        each = zip(groups.values(), sample.rows.values(), strict=True)
+        loglik = sum(
+            loglik_of(group, item_codes(data, group.items, rows)[0]) for group, rows in each
+        )
     # An item with no item–rest correlation, as in an adaptive test, is judged by its slope.
     unjudged = compress(items, np.isnan(data.item_rest))
     if falling := [name for name in unjudged if (items[name].logits[0] <= 0).all()]:
@@ -93,7 +100,7 @@ def fit_scale(
         traits=model.trait_names,
         specification=model,
         data=data,
-        loglik=found.summit.loglik,
+        loglik=loglik,
         n_parameters=int(sample.layout.free.sum()),
         n_people=int(sum(people @ (codes.max(axis=0) >= 0) for codes, people in em.patterns)),
         converged=not problems,

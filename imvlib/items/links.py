@@ -17,6 +17,8 @@ from imvlib._checks import Flags, Floats, Ints
 # exp() of this is far from overflow, and a probability of exp(-300) is 0 to any purpose.
 LARGEST_LOGIT = 300.0
 SMALLEST_PROBABILITY = 1e-300
+# σ(1.7 z) is close to the normal curve, in which slopes follow from correlations.
+NORMAL_TO_LOGISTIC = 1.7
 
 
 def logit(p: float) -> float:
@@ -111,6 +113,21 @@ class Link(ABC):
     def longest_step(intercepts: Floats, change: Floats) -> Floats:
         """For each item, how much of a ``change`` to its intercepts is safe to make, at most 1."""
         return np.ones(intercepts.shape[1])
+
+    @classmethod
+    def first_guess(cls, shares: Floats, correlations: Floats) -> tuple[Floats, Floats]:
+        """Rough slopes and intercepts, from category shares and correlations with θ."""
+        # Cutting a continuous response into categories weakens its correlation with θ.
+        loading = (correlations * (1 + 0.06 / _centred(shares)[1] ** 2)).clip(-0.92, 0.92)
+        stretch, above = 1 / np.sqrt(1 - loading**2), at_least(shares)
+        return NORMAL_TO_LOGISTIC * loading * stretch, np.log(above / (1 - above)) * stretch
+
+
+def _centred(shares: Floats) -> tuple[Floats, Floats]:
+    """Each category's score less the item's mean, and the item's SD, kept well above 0."""
+    scores = np.arange(len(shares))
+    centred = scores[:, None] - scores @ shares
+    return centred, np.sqrt((centred**2 * shares).sum(axis=0)).clip(min=0.45)
 
 
 def _binomial_derivatives(
@@ -216,6 +233,13 @@ class Adjacent(Link):
             curvature[k] -= (expected[k] * reached) @ powers
         return gradient, curvature
 
+    @classmethod
+    def first_guess(cls, shares: Floats, correlations: Floats) -> tuple[Floats, Floats]:
+        # Exact if θ were normal within each category, with one variance.
+        (centred, sd), r = _centred(shares), correlations.clip(-0.9, 0.9)
+        slope, means = r / (sd * (1 - r**2)), r * centred / sd
+        return slope, np.log(shares[1:] / shares[:-1]) - slope * (means[1:] + means[:-1]) / 2
+
 
 class Continuation(Link):
     """P(X ≥ k given X ≥ k − 1) = σ(z_k)."""
@@ -259,6 +283,13 @@ class Guessing(Link):
         odds, yes = wrong / right, self.chances[0]
         gradient = (yes * (counts[1] * odds - counts[0])) @ powers
         return gradient, (yes[:, None] * (yes * (odds * counts.sum(axis=0)))) @ powers
+
+    @classmethod
+    def first_guess(cls, shares: Floats, correlations: Floats) -> tuple[Floats, Floats]:
+        # With a floor, a curve must be steeper and further right to give the same responses.
+        slope, (intercept,) = super().first_guess(shares, correlations)
+        floor = np.full_like(slope, logit(0.2))
+        return np.array([1.3 * slope, 0 * slope]), np.array([intercept - 0.6, floor])
 
 
 def draw_responses(probabilities: Floats, uniforms: Floats) -> Ints:

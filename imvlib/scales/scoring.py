@@ -110,6 +110,14 @@ def _standard_grid(points: tuple[int, ...]) -> tuple[Floats, Floats]:
     return z[reached], weights[reached] / weights[reached].sum()
 
 
+def loglik_of(group: Group, codes: Ints) -> float:
+    """The marginal log-likelihood of responses (items, people)."""
+    _, weights, curves = Tabulated.of(group)
+    return sum(
+        float(each.loglik.sum()) for each in posteriors(log_of(curves), np.log(weights), codes)
+    )
+
+
 def eap(group: Group, codes: Ints) -> tuple[Floats, Floats]:
     """The posterior mean and SD for responses (items, people): each (traits, people)."""
     grid = Tabulated.of(group, (codes >= 0).sum(axis=0, dtype=np.int32).max())

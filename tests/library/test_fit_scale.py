@@ -149,6 +149,7 @@ def test_a_repeated_item_is_named_as_running_away(model, real):
     assert "'Item 2', 'Item 5' ran away" in fit.notes[0]
     assert np.isfinite(fit.abilities().mean).all()
     assert np.isnan(fit.standard_errors()["Item 2"]).all()
+    assert fit.loglik == pytest.approx(fine_loglik(fit), abs=0.02)
 
 
 @pytest.mark.filterwarnings("ignore::imvlib.ConvergenceWarning")

@@ -253,3 +253,27 @@ def test_options_with_no_order_get_no_advice_on_keying():
     options = datasets.load("sat12", items=[f"Item.{j}" for j in (2, 3, 4, 5, 6, 8, 10)])
     assert "reverse=" in repr(options)
     assert "reverse=" not in repr(fit_scale(options, "nominal"))
+
+
+def test_a_comparison_gives_keying_advice_only_where_a_fit_would():
+    options = datasets.load("sat12", items=[f"Item.{j}" for j in (2, 3, 4, 5, 6, 8, 10)])
+    assert "reverse=" not in repr(compare(options, ["nominal"], folds=2))
+    assert "reverse=" in repr(compare(options, ["nominal", "gpcm"], folds=2))
+
+
+def test_a_groups_own_item_is_keyed_like_the_scales_and_is_saved():
+    turned = Scale(GROUPED.items, reversed=["Item 1"]).items
+    own = Group(items={"Item 1": GRM(1.2, [-0.5, 1, 2])})
+    scale = load_scale(Scale(turned, groups={"a": Group(), "b": own}).save().encode())
+    low, high = scale.group("b").select(["Item 1"]).abilities([[3], [0]]).mean
+    assert low < high
+
+
+def test_probabilities_and_codes_count_every_category_on_offer():
+    codes = DATA.codes.copy()
+    codes[codes[:, 0] == 1, 0] = 2
+    fit = fit_scale(replace(DATA, codes=codes))
+    assert (fit.codes(fit.data) == codes).all()
+    assert_allclose(
+        fit.probabilities(0)[0, 0], np.insert(fit.items["Item 1"].probabilities(0), 1, 0)
+    )
