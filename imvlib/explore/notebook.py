@@ -190,8 +190,8 @@ class Field:
                 return [_input(widgets.Text(setting, **typing), label, take)]
             case kinds.File():
                 picker = _input(widgets.FileUpload(accept=control.accept), label, self._upload)
-                remove = partial(self.changed, None)
-                return [picker, _button(f"Remove {setting.name}", remove)] if setting else [picker]
+                remove = f"Remove {setting.name}" if setting else ""
+                return [picker, _button(remove, lambda: self.changed(None))]
             case kinds.Buttons():
                 presses = [_button(o, partial(self._press, o), "primary") for o in control.options]
                 undo = _button("Undo", lambda: take(self.setting[:-1]))
@@ -211,7 +211,9 @@ class Field:
         if to != self.setting[place]:
             self.setting = control.keep(control.moved(self.setting, place, to))
             for slider, value in zip(self.inputs, self.setting, strict=True):
-                slider.value = value
+                # Correcting a rounding error would pull a slider back from under the pointer.
+                if abs(slider.value - value) > 1e-9:
+                    slider.value = value
             self.changed(self.setting)
 
     def _tick(self, option: str, _: bool) -> None:
@@ -221,8 +223,9 @@ class Field:
         self._take([*self.setting, option])
 
     def _upload(self, files: Any) -> None:
-        self.setting = files  # which is no setting, so that the host makes a fresh picker
-        self.changed(kinds.Upload(files[0]["name"], bytes(files[0]["content"])))
+        upload = kinds.Upload(files[0]["name"], bytes(files[0]["content"]))
+        self.inputs[1].description = f"Remove {upload.name}"
+        self._take(upload)
 
 
 def _input(widget: Any, label: str, action: Callable[[Any], None], width: str = "340px") -> Any:

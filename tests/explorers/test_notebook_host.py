@@ -6,7 +6,7 @@ import time
 from datetime import UTC, datetime
 from xml.etree import ElementTree
 
-from imvlib.explore import notebook
+from imvlib.explore import controls, notebook
 from imvlib.explore.outputs import blocks_of
 from tests.explorers import cells
 from web.browser.explorers import explorers_in
@@ -143,3 +143,26 @@ def test_a_study_goes_in_steps_and_redraws_without_running_again():
     wait_until(lambda: host.status.value == "Halfway for ever")
     host.cancel_button.click()
     assert (host.status.value, host.form.settings["go"]) == ("Cancelled.", False)
+
+
+def test_a_dragged_slider_is_left_alone_and_a_typed_number_shows_what_was_used():
+    host = host_of(cells.CURVES)
+    for name in ("a", "b"):
+        slider = inputs(host, name)[0]
+        slider.value = 0.1 + 0.2
+        assert inputs(host, name)[0] is slider and slider.value == 0.1 + 0.2
+    assert (host.form.settings["a"], host.form.settings["b"]) == (0.3, [0.3, 0.4, 1])
+
+    host = host_of(cells.MARKS.replace("value=1,", "value=0, step=5,"))
+    inputs(host, "seed")[0].value = 7
+    assert inputs(host, "seed")[0].value == host.form.settings["seed"] == 5
+
+
+def test_a_file_can_be_removed_and_one_too_large_is_not_taken(monkeypatch):
+    monkeypatch.setattr(controls, "LARGEST_FILE", 20)
+    host = host_of(cells.FILES)
+    upload(host, "mine.csv", b"p,q\n1,2\n")
+    upload(host, "large.csv", b"p,q\n" + b"1,2\n" * 9)
+    assert "The file is over" in host.error.value
+    press(host, "file", "Remove mine.csv")
+    assert host.form.settings["file"] is None and not inputs(host, "file")[0].value
