@@ -54,7 +54,7 @@ def climb(
     layout: Layout,
     *,
     secants: Sequence[Secant] = (),
-    tolerance: float = 5e-9,
+    tolerance: float = 1e-9,
     is_newton: bool = False,
     progress: Progress | None = None,
 ) -> Summit:
