@@ -16,7 +16,6 @@ from imvlib.scales.scoring import Curves, score_distribution
 from imvlib.tables import Table, Tabular
 
 LEAST_EXPECTED = 1
-RESPONSES_AT_ONCE = 8000
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,9 +77,14 @@ def item_fit(fit: ScaleFit) -> ItemStatistics:
     if not df.all():
         notes.append("Where df is 0, there are too few items or usable rows for S-X².")
     blocks = (_squares(x, p).sum(axis=2) for group in groups for x, p in _at_scores(group))
-    columns = statistic, df, p, *_mean_squares(np.sum([*blocks], axis=0))
-    by_item: Any = (dict(zip(fit.items, column.tolist(), strict=True)) for column in columns)
-    return ItemStatistics(*by_item, notes=notes)  # type: ignore[misc]
+    infit, outfit = _mean_squares(np.sum([*blocks], axis=0))
+
+    def by_item(values: Floats | Ints) -> dict[str, Any]:
+        return dict(zip(fit.items, values.tolist(), strict=True))
+
+    return ItemStatistics(
+        by_item(statistic), by_item(df), by_item(p), by_item(infit), by_item(outfit), notes
+    )
 
 
 def own_parameters(fit: ScaleFit) -> Ints:
@@ -201,9 +205,8 @@ def person_fit(fit: ScaleFit) -> PersonStatistics:
 def _at_scores(group: Subgroup) -> Iterator[tuple[Ints, Floats]]:
     """Some people at a time: their responses, and the chances (K, items, people) at their EAPs."""
     theta = group.grid.means(group.codes, group.grid.theta)
-    size = max(RESPONSES_AT_ONCE // len(group.items), 128)
-    for people in (slice(start, start + size) for start in range(0, theta.shape[1], size)):
-        yield group.codes[:, people], Curves(group.items, theta[:, people]).probabilities()
+    for people, curves in Curves.in_blocks(group.items, theta):
+        yield group.codes[:, people], curves.probabilities()
 
 
 def _from_mean(values: Floats, x: Ints, p: Floats) -> tuple[Floats, Floats]:

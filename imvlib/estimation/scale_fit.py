@@ -85,7 +85,7 @@ def fit_scale(
     groups = sample.groups(found.upright())
     items, notes = next(iter(groups.values())).items, problems + notes_for(data, [model])
     loglik = found.summit.loglik
-    if problems:  # a search that runs off can outrun its grid
+    if problems and not grid:  # a search that runs off can outrun its grid
         each = zip(groups.values(), sample.rows.values(), strict=True)
         loglik = sum(
             loglik_of(group, item_codes(data, group.items, rows)[0]) for group, rows in each

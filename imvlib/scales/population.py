@@ -112,8 +112,9 @@ class Group:
 def rows_by_group(labels: Sequence[str]) -> dict[str, Ints]:
     """Each label, in sorted order, with the rows that have it."""
     places = {label: g for g, label in enumerate(sorted(set(labels)))}
-    group = np.fromiter(map(places.__getitem__, labels), np.intp)
-    return {label: np.flatnonzero(group == g) for label, g in places.items()}
+    group = np.fromiter(map(places.__getitem__, labels), np.min_scalar_type(len(places)))
+    rows = np.split(group.argsort(kind="stable"), np.bincount(group).cumsum()[:-1])
+    return dict(zip(places, rows, strict=True))
 
 
 @dataclass(frozen=True, eq=False)

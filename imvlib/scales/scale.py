@@ -104,11 +104,13 @@ class Scale(Tabular):
 
     def probabilities(self, theta: ArrayLike) -> Floats:
         """Items × abilities × the categories on offer, with 0 for any that an item lacks."""
-        return self._curves(theta).probabilities().transpose(1, 2, 0)
+        blocks = [each.probabilities() for each in self._curves(theta, self.items)]
+        return np.concatenate(blocks, axis=2).transpose(1, 2, 0)
 
     def information(self, theta: ArrayLike, trait: str | None = None) -> Floats:
         """The test information: the sum of the items' information at each ability."""
-        return self._curves(theta, trait).information()[self._index_of(trait)].sum(axis=0)
+        blocks = self._curves(theta, self.items, trait)
+        return np.hstack([each.information()[self._index_of(trait)].sum(axis=0) for each in blocks])
 
     def standard_error(self, theta: ArrayLike, trait: str | None = None) -> Floats:
         """The standard error of measurement at each ability: 1 / √information."""
@@ -118,8 +120,8 @@ class Scale(Tabular):
         """The mean sum score at each ability, counted as in `sum_scores`."""
         items = self._items_on(trait)
         lowest, step, _ = scoring.points_of(items.values())
-        curves = self._curves(theta, trait).probabilities()[:, [n in items for n in self.items]]
-        return lowest + step * np.arange(len(curves)) @ curves.sum(axis=1)
+        counts = [each.probabilities().sum(axis=1) for each in self._curves(theta, items, trait)]
+        return lowest + step * np.arange(len(counts[0])) @ np.hstack(counts)
 
     def simulate(self, theta: ArrayLike, rng: Seed = None, group: Any = None) -> Responses:
         """One random response to every item for each ability, or with two traits, each pair.
@@ -206,7 +208,6 @@ class Scale(Tabular):
         mean = total / share
         sd = np.sqrt(np.maximum(squares / share - mean**2, 0))
         lowest, step, how = scoring.points_of(items.values())
-        score = lowest + step * possible
         notes = [how]
         if turned := [name for name in self.reversed if name in items]:
             notes.append(f"First reverse {named(turned)}.")
@@ -214,9 +215,7 @@ class Scale(Tabular):
             notes.append(f"For the trait {trait or self.traits[0]}, from {named(items)}.")
         if len(self.groups) > 1:
             notes.append(f"For the group {next(iter(self.groups))}.")
-        return SumScores(
-            score if lowest % 1 or step % 1 else score.astype(int), mean, sd, share, notes
-        )
+        return SumScores(lowest + step * possible, mean, sd, share, notes)
 
     def reliability(self, data: Any = None, trait: str | None = None) -> Reliability:
         """The share of the trait's variance that EAP scores recover, and with ``data``, alpha.
@@ -371,14 +370,16 @@ class Scale(Tabular):
             raise ValueError(f"No item of this scale measures {self.traits[index]}.")
         return items
 
-    def _curves(self, theta: ArrayLike, trait: str | None = None) -> Curves:
-        """The items at values of every trait. Given values of one, the other is 0."""
+    def _curves(
+        self, theta: ArrayLike, items: dict[str, Item], trait: str | None = None
+    ) -> Iterator[Curves]:
+        """These items at values of every trait. Given values of one, the other is 0."""
         theta = np.atleast_1d(finite(theta, "theta", *range(len(self.traits) + 1)))
         if theta.ndim == 1:
             theta = np.outer(theta, np.arange(len(self.traits)) == self._index_of(trait))
         if theta.shape[1] != len(self.traits):
             raise ValueError(f"theta has shape {theta.shape}; give a column for each trait.")
-        return Curves(self.items.values(), theta.T)
+        return (curves for _, curves in Curves.in_blocks(items.values(), theta.T))
 
     def _by_group(self, labels: list[str] | None) -> Iterator[tuple[Group, Any]]:
         """Each group that has people, with their rows."""

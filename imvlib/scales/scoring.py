@@ -4,11 +4,11 @@ Categories here are those on offer. One that an item lacks has probability 0.
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import pairwise
 from math import ceil, sqrt
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -30,6 +30,7 @@ from imvlib.scales.population import (
 USUAL_POINTS = {1: (49,), 2: (25, 25)}
 # Warm's estimate is sought at the abilities sinh(u): close together near 0, and out to ±27.
 WLE_NODES = np.linspace(-4, 4, 321)
+CURVES_AT_ONCE = 8000  # items × abilities, which stay in the cache
 
 
 class Curves:
@@ -48,6 +49,13 @@ class Curves:
         on_offer = max(len(keying_of(item).scored) for item in items)
         self.shape = on_offer, len(items), theta.shape[1]
         self.n_traits = len(theta)
+
+    @classmethod
+    def in_blocks(cls, items: Collection[Item], theta: Floats) -> Iterator[tuple[slice, Self]]:
+        """For any number of abilities: some of them at a time, and the curves there."""
+        size = max(CURVES_AT_ONCE // len(items), 128)
+        for start in range(0, max(theta.shape[1], 1), size):
+            yield slice(start, start + size), cls(items, theta[:, start : start + size])
 
     def probabilities(self) -> Floats:
         """Shape (K, items, nodes)."""
@@ -75,7 +83,7 @@ class Tabulated(NamedTuple):
     curves: Floats  # (K, items, nodes)
 
     @classmethod
-    def of(cls, group: Group, most_answered: int | None = None) -> "Tabulated":
+    def of(cls, group: Group, most_answered: int | None = None) -> Self:
         """For people who answer every item, or at most so many."""
         items, root = group.items.values(), group.root
         slopes = np.concatenate([item.coefficients for item in items])[:, :-1]
@@ -183,7 +191,8 @@ def points_of(items: Collection[Item]) -> tuple[float, float, str]:
         steps = [float(high) - float(low) for own in keys.values() for low, high in pairwise(own)]
         if 0 < max(steps) < 1.00001 * min(steps):
             lowest = sum(float(keys[scale][0]) for scale in scales)
-            return lowest, steps[0], "Add up the item scores as they are coded."
+            kind = float if lowest % 1 or steps[0] % 1 else int
+            return kind(lowest), kind(steps[0]), "Add up the item scores as they are coded."
     return 0, 1, "Count each item's categories from 0, lowest first, and add them up."
 
 
