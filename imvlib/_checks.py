@@ -136,18 +136,20 @@ def require_same_order(given: Mapping[str, Any]) -> None:
 
 @contextmanager
 def long_run(progress: Progress | bool) -> Iterator[Progress]:
-    """The function that takes reports. For True, it keeps one line on stderr once a wait shows."""
+    """The function that takes reports. For True, it rewrites one line once a wait shows."""
     due, width = time.monotonic() + QUIET_SECONDS, 0
+    # Jupyter would leave an empty pink box where stderr was.
+    stream = sys.stdout if type(sys.stderr).__module__.startswith("ipykernel") else sys.stderr
 
     def write(fraction: float, message: str) -> None:
         nonlocal due, width
         if progress and time.monotonic() >= due:
             line = f"{fraction:4.0%} {message}".ljust(width)
             due, width = time.monotonic() + SECONDS_BETWEEN_UPDATES, len(line)
-            print(f"\r{line}\r", end="", file=sys.stderr, flush=True)
+            print(f"\r{line}\r", end="", file=stream, flush=True)
 
     try:
         yield progress if callable(progress) else write
     finally:
         if width:
-            print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)
+            print(f"\r{' ' * width}\r", end="", file=stream, flush=True)
