@@ -23,14 +23,12 @@ from imvlib.estimation.layout import Sample
 from tests.library.test_against_mirt import FOLDER, fitted
 
 CASES = json.loads((FOLDER / "fit_checks.json").read_text())
+EXACT_C2 = json.loads((FOLDER / "c2.json").read_text())
 N = ["N1", "N2", "N3", "N4", "N5"]
 
 
 def fit_of(name):
-    if name == "sat12":
-        data = datasets.load("sat12", key=datasets.SAT12_KEY).select(CASES[name]["data"]["items"])
-        return fit_scale(replace(data, codes=data.codes.clip(0)), "3pl")
-    return fitted(CASES[name] | ({"groups": True} if name.endswith("groups") else {}))
+    return fitted((CASES | EXACT_C2)[name] | ({"groups": True} if name.endswith("groups") else {}))
 
 
 def simulated(n, seed, sizes=(4,) * 6, missing=0.0):
@@ -52,10 +50,11 @@ def test_adjusted_p_matches_scipy_and_skips_what_was_not_tested():
     assert_allclose(benjamini_hochberg(np.append(np.nan, p)), expected)
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if name not in ("spi_groups", "sat12")])
+# On these two, R's usual route has wrong derivatives: tests/reference/README.md says how.
+@pytest.mark.parametrize("name", sorted({*CASES, *EXACT_C2} - {"spi_groups", "sat12"}))
 def test_c2_matches_r(name):
-    result, theirs = overall_fit(fit_of(name)), CASES[name]["overall"]
-    assert result.statistic == pytest.approx(theirs["M2"], rel=0.01)
+    result, theirs = overall_fit(fit_of(name)), (CASES | EXACT_C2)[name]["overall"]
+    assert result.statistic == pytest.approx(theirs["M2"], rel=0.001 if name in EXACT_C2 else 0.01)
     assert result.df == theirs["df"]
     for index in {"RMSEA", "CFI", "TLI", "SRMSR"} & set(theirs):
         assert getattr(result, index.lower()) == pytest.approx(theirs[index], abs=0.001)
@@ -129,7 +128,7 @@ def test_item_and_person_fit_match_r(name):
     assert_allclose(people.lz[:10], theirs["people"]["Zh"], 0, 0.005)
     statistic, df = np.array([[*items.statistic.values()], [*items.df.values()]])
     their_statistic, their_df = theirs["s_x2"]["S_X2"], theirs["s_x2"]["df.S_X2"]
-    if name in ("bfi", "bfi_pair", "lsat7"):
+    if name in ("bfi", "bfi_pair", "spi_pair", "lsat7"):
         assert_allclose(statistic, their_statistic, 0.002)
     else:  # Small samples have sparse cells, which the two programs merge in different orders.
         assert np.median(np.abs(statistic / their_statistic - 1)) < 0.02

@@ -31,6 +31,22 @@ sat12_scored <- function(omitted) {
   data
 }
 
+# Under the 3PL, the slope of Item.12 has no finite estimate.
+sat12_without_item_12 <- function() {
+  data <- sat12_scored(0)
+  data$x$Item.12 <- NULL
+  data$about$items <- names(data$x)
+  data
+}
+
+# verbal_aggression as right or wrong: "perhaps" counts as "yes".
+aggression_in_two <- function() {
+  data <- responses("verbal_aggression")
+  data$x[data$x == 2] <- 1
+  data$about$highest <- 1
+  data
+}
+
 # mirt, or multipleGroup, with a fine grid and a tight tolerance. The default M-step may never meet
 # that tolerance, and Newton's needs a start near the maximum, so one hands over to the other.
 fit <- function(data, model = 1, ..., pars = NULL, SE = FALSE, traits = 1) {

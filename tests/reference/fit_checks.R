@@ -21,29 +21,38 @@ in_groups <- function(data, free = character()) {
   list(data = data$about, family = "grm", free = I(free), overall = overall(fit_groups(data, "graded", free)))
 }
 
-# Under the 3PL, the slope of Item.12 has no finite estimate.
-without_item_12 <- sat12_scored(0)
-without_item_12$x$Item.12 <- NULL
-without_item_12$about$items <- names(without_item_12$x)
+# mirt has two forms of this model, whose C2 differ: for science, 16.34 as "gpcm" and 19.04 as
+# "gpcmIRT". Summing over all 256 patterns confirms the second.
+partial_credit <- function(data) {
+  list(data = data$about, family = "gpcm", overall = overall(fit(data, itemtype = "gpcmIRT")))
+}
+
+with_pair <- function(data) {
+  traits <- list(general = names(data$x), specific = names(data$x)[1:2])
+  checked(data, "grm", model = mirt.model("G = 1-5\nS = 1-2\nCONSTRAIN = (1-2, a2)"), traits = 2, about = list(traits = traits))
+}
+
+correlated <- function(dataset, first, second) {
+  data <- responses(dataset, c(first, second), complete = TRUE)
+  fitted <- fit_family(data, "grm", mirt.model("F1 = 1-3\nF2 = 4-6\nCOV = F1*F2"), traits = 2)
+  list(data = data$about, family = "grm", traits = list(first = first, second = second), overall = overall(fitted, 2))
+}
 
 bfi <- responses("bfi", N, complete = TRUE)
 science <- responses("science")
-six <- responses("bfi", c(N[1:3], E[3:5]), complete = TRUE)
-correlated <- fit_family(six, "grm", mirt.model("F1 = 1-3\nF2 = 4-6\nCOV = F1*F2"), traits = 2)
+spi <- responses("spi", COMPASSION, complete = TRUE)
 write_values(list(
   bfi = checked(bfi, "grm"),
   science = checked(science, "grm"),
-  # mirt has two forms of this model, whose C2 differ: 16.34 as "gpcm" and 19.04 as "gpcmIRT".
-  # Summing over all 256 patterns confirms the second.
-  science_gpcm = list(data = science$about, family = "gpcm", overall = overall(fit(science, itemtype = "gpcmIRT"))),
+  science_gpcm = partial_credit(science),
+  bfi_gpcm = partial_credit(bfi),
   verbal_aggression = checked(responses("verbal_aggression"), "grm"),
   lsat7 = checked(responses("lsat7"), "2pl"),
-  sat12 = checked(without_item_12, "3pl"),
-  bfi_pair = checked(
-    bfi, "grm", model = mirt.model("G = 1-5\nS = 1-2\nCONSTRAIN = (1-2, a2)"), traits = 2,
-    about = list(traits = list(general = N, specific = N[1:2]))
-  ),
-  bfi_correlated = list(data = six$about, family = "grm", traits = list(N = N[1:3], E = E[3:5]), overall = overall(correlated, 2)),
+  sat12 = checked(sat12_without_item_12(), "3pl"),
+  bfi_pair = with_pair(bfi),
+  spi_pair = with_pair(spi),
+  bfi_correlated = correlated("bfi", N[1:3], E[3:5]),
+  spi_correlated = correlated("spi", COMPASSION[1:3], TRUST[1:3]),
   bfi_groups = in_groups(responses("bfi", N, group = "gender", complete = TRUE), "N5"),
   spi_groups = in_groups(responses("spi", COMPASSION, group = "sex", complete = TRUE))
 ), "fit_checks")

@@ -16,8 +16,10 @@ scored <- function(data, family) {
     }
     sum(colSums(joint * theta)^2 / colSums(joint))
   }
+  wle <- first_scores(fitted, "WLE")
+  wle$from_information <- testinfo(fitted, matrix(wle$theta))^-0.5
   describe(
-    data, fitted, family = family, wle = first_scores(fitted, "WLE"),
+    data, fitted, family = family, wle = wle,
     sum_scores = list(score = sums$Sum.Scores, mean = sums$F, sd = sums$SE_F),
     reliability = list(
       all_patterns = recovered, empirical = unname(empirical_rxx(eap)), from_information = marginal_rxx(fitted),
