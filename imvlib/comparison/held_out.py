@@ -12,7 +12,7 @@ from imvlib.estimation.em import EM, Calibration, by_cell
 from imvlib.estimation.layout import Sample
 from imvlib.imv.measures import ROUNDING, ROW_SUM_TOLERANCE
 from imvlib.responses import Responses
-from imvlib.scales.population import Group, posteriors
+from imvlib.scales.population import Group, by_item, posteriors
 
 # A fold's estimates serve only to predict, for which they need fewer digits than a report does.
 TOLERANCE = 1e-7
@@ -85,8 +85,8 @@ def _predict(out: dict[int, Floats], held: Flags, fit: Calibration, plug_in: boo
     is_wanted = np.any([held[:, j] for j in out], axis=0)
     for g, (rows, cells) in enumerate(zip(sample.rows.values(), sample.cells, strict=True)):
         people = np.arange(len(held))[rows][is_wanted[rows]]
-        hidden = held.take(people, axis=0).T
-        training = without(sample.data.codes.take(people, axis=0).T, hidden)
+        hidden = by_item(held, people)
+        training = without(by_item(sample.data.codes, people), hidden)
         for block in posteriors(log_chances[cells], log_weights[g], training):
             posterior = block.joint / block.total[:, None]
             for j, predicted in out.items():

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from imvlib._checks import Floats, Ints
 from imvlib.diagnostics.common import Subgroup, chi_square_tail, left_out, subgroups
 from imvlib.estimation import ScaleFit
 from imvlib.estimation.layout import Sample
-from imvlib.items.links import indicators, log_of
+from imvlib.items.links import log_of
 from imvlib.scales.scoring import Curves, score_distribution
 from imvlib.tables import Table, Tabular
 
@@ -60,12 +59,12 @@ def item_fit(fit: ScaleFit) -> ItemStatistics:
     (14.5, 2)
     """
     groups = subgroups(fit)
-    tests = np.sum([[_pearson(*pair) for pair in _tables(group)] for group in groups], axis=0)
+    tests = np.sum([_pearson(_tables(group)) for group in groups], axis=0)
     # The parameters have adapted to the complete rows only as far as those were all the data.
     n = sum(len(group.complete.T) for group in groups)
     spent = np.round(own_parameters(fit) * n / fit.data.counts.sum(axis=1).clip(1))
-    df = np.maximum(tests[:, 1] - spent, 0).astype(int)
-    statistic = np.where(df > 0, tests[:, 0], np.nan)
+    df = np.maximum(tests[1] - spent, 0).astype(int)
+    statistic = np.where(df > 0, tests[0], np.nan)
     p = np.array([*map(chi_square_tail, statistic, df)])
     notes = [
         "S-X² merges the sum scores at each end that rule a response out, and then neighbouring "
@@ -76,7 +75,7 @@ def item_fit(fit: ScaleFit) -> ItemStatistics:
     ]
     if not df.all():
         notes.append("Where df is 0, there are too few items or usable rows for S-X².")
-    blocks = (_squares(x, p).sum(axis=2) for group in groups for x, p in _at_scores(group))
+    blocks = (np.sum(_squares(x, p), axis=2) for group in groups for x, p in _at_scores(group))
     infit, outfit = _mean_squares(np.sum([*blocks], axis=0))
 
     def by_item(values: Floats | Ints) -> dict[str, Any]:
@@ -94,24 +93,25 @@ def own_parameters(fit: ScaleFit) -> Ints:
     return np.bincount([column.item for column in sample.columns], counts).astype(int)
 
 
-def _tables(group: Subgroup) -> Iterator[tuple[Floats, Floats]]:
-    """For each item, the observed and the expected counts, as sum scores × categories."""
+def _tables(group: Subgroup) -> Floats:
+    """The observed and the expected counts: shape (2, items, sum scores, K)."""
     codes, (_, weights, curves) = group.complete, group.grid
-    totals, n_categories = codes.sum(axis=0), len(curves)
-    rests = _rest_scores(curves, weights[None])
-    for x, own, rest in zip(codes, curves.swapaxes(0, 1), rests, strict=True):
-        by_rest = rest @ own.T
-        joint = np.zeros((len(by_rest) + n_categories - 1, n_categories))
-        for k in range(n_categories):
-            joint[k : k + len(by_rest), k] = by_rest[:, k]
-        observed = np.bincount(totals * n_categories + x, minlength=joint.size).reshape(joint.shape)
-        # A score that nobody has, or that settles the response, says nothing about the item.
-        telling = observed.any(axis=1) & (np.count_nonzero(joint, axis=1) > 1)
-        expected = joint[telling] * (observed[telling].sum(1) / joint[telling].sum(1))[:, None]
-        # Sum scores too low or too high to allow every response join the nearest that does.
-        ends = np.flatnonzero(own.any(axis=1))[-1], np.flatnonzero(by_rest.any(axis=1))[-1]
-        _, starts = np.unique(np.flatnonzero(telling).clip(*ends), return_index=True)
-        yield np.add.reduceat(observed[telling], starts), np.add.reduceat(expected, starts)
+    each = zip(_rest_scores(curves, weights[None]), curves.swapaxes(0, 1), strict=True)
+    by_rest = np.array([rest @ own.T for rest, own in each])
+    n_items, n_rests, n_categories = by_rest.shape
+    joint = np.zeros((n_items, n_rests + n_categories - 1, n_categories))
+    for k in range(n_categories):
+        joint[:, k : k + n_rests, k] = by_rest[..., k]
+    cells = codes.sum(axis=0) * n_categories
+    counts = [np.bincount(cells + x, minlength=joint[0].size) for x in codes]
+    observed = np.reshape(counts, joint.shape)
+    expected = joint * observed[0].sum(axis=1)[:, None] / joint.sum(axis=2)[..., None].clip(1e-300)
+    # A score that settles the response says nothing about the item.
+    tables = np.array([observed, expected]) * (np.count_nonzero(joint, axis=2) > 1)[..., None]
+    # Sum scores too low or too high to allow every response join the nearest that does.
+    top = (np.arange(n_categories) * by_rest.any(axis=1)).max(axis=1, keepdims=True)
+    top_rest = (np.arange(n_rests) * by_rest.any(axis=2)).max(axis=1, keepdims=True)
+    return _merged(tables, np.arange(joint.shape[1]).clip(top, top_rest))
 
 
 def _rest_scores(curves: Floats, others: Floats) -> Iterator[Floats]:
@@ -124,27 +124,32 @@ def _rest_scores(curves: Floats, others: Floats) -> Iterator[Floats]:
     yield from _rest_scores(second, score_distribution(first, others))
 
 
-def _pearson(observed: Floats, expected: Floats) -> tuple[float, int]:
-    """Pearson's X² once sparse cells are merged, and how many of the cells are free to vary."""
+def _pearson(tables: Floats) -> tuple[Floats, Ints]:
+    """Each item's X² once sparse cells are merged, and how many of its cells are free to vary."""
     # A sum score is of use once it expects enough responses outside its commonest category.
-    rows = [start for start, _ in _runs((expected.sum(axis=1) - expected.max(axis=1)).tolist())]
-    statistic, cells = 0.0, -len(rows)
-    for seen, due in np.add.reduceat(np.stack([observed, expected], axis=1), rows).tolist():
-        for start, end in _runs(due):
-            o, e = sum(seen[start:end]), sum(due[start:end])
-            statistic, cells = statistic + (o - e) ** 2 / e, cells + 1
-    return statistic, cells
+    tables = _merged(tables, _runs(tables[1].sum(axis=2) - tables[1].max(axis=2)))
+    rows = tables.reshape(2, -1, tables.shape[-1], 1)
+    observed, expected = _merged(rows, _runs(rows[1, ..., 0])).reshape(tables.shape)
+    terms = (observed - expected) ** 2 / np.maximum(expected, 1e-300)
+    free = np.maximum(np.count_nonzero(expected, axis=2) - 1, 0)
+    return terms.sum(axis=(1, 2)), free.sum(axis=1)
 
 
-def _runs(expected: list[float]) -> list[tuple[int, int]]:
-    """The bounds of runs of neighbouring cells that each expect enough. The last takes the rest."""
-    starts, total = [0], 0.0
-    for place, count in enumerate(expected, start=1):
-        total += count
-        if total >= LEAST_EXPECTED:
-            starts.append(place)
-            total = 0.0
-    return list(pairwise([*(starts[:-1] or starts[: len(expected)]), len(expected)]))
+def _runs(expected: Floats) -> Ints:
+    """Along each line, number the runs of cells that expect enough. The last takes what is left."""
+    total, is_full = np.zeros(len(expected)), np.empty(expected.T.shape, dtype=bool)
+    for cells, full in zip(expected.T, is_full, strict=True):
+        total += cells
+        total[np.greater_equal(total, LEAST_EXPECTED, out=full)] = 0
+    return np.minimum(is_full.cumsum(axis=0) - is_full, np.maximum(is_full.sum(axis=0) - 1, 0)).T
+
+
+def _merged(tables: Floats, into: Ints) -> Floats:
+    """Tables (2, lines, cells, any), with each cell of a line added to the one it goes into."""
+    places = np.arange(tables[0].size).reshape(tables.shape[1:])
+    places += (into - np.arange(into.shape[1]))[..., None] * tables.shape[-1]
+    merged = [np.bincount(places.ravel(), each.ravel(), each.size) for each in tables]
+    return np.reshape(merged, tables.shape)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -192,10 +197,8 @@ def person_fit(fit: ScaleFit) -> PersonStatistics:
     """
     groups, statistics = subgroups(fit), np.empty((3, len(fit.data.codes)))
     for group in groups:
-        blocks = [
-            np.concatenate([_from_mean(log_of(p), x, p), _squares(x, p)]).sum(axis=1)
-            for x, p in _at_scores(group)
-        ]
+        terms = ([*_surprise(x, p), *_squares(x, p)] for x, p in _at_scores(group))
+        blocks = [[each.sum(axis=0) for each in block] for block in terms]
         surprise, spread, *squares = np.hstack(blocks)
         lz = surprise / np.sqrt(np.where(spread > 0, spread, np.nan))
         statistics[:, group.rows] = lz, *_mean_squares(np.array(squares))
@@ -209,18 +212,21 @@ def _at_scores(group: Subgroup) -> Iterator[tuple[Ints, Floats]]:
         yield group.codes[:, people], curves.probabilities()
 
 
-def _from_mean(values: Floats, x: Ints, p: Floats) -> tuple[Floats, Floats]:
-    """How far each response's value is from the expected one, and the variance of that."""
-    deviations = values - np.einsum("kjn,kjn->jn", p, values)
-    variance = np.einsum("kjn,kjn,kjn->jn", p, deviations, deviations)
-    found = np.einsum("kjn,kjn->jn", indicators(x, len(p)), deviations)
-    return found, np.maximum(variance, 1e-100) * (x >= 0)
+def _surprise(x: Ints, p: Floats) -> tuple[Floats, Floats]:
+    """How far each response's log-probability is from its mean, and its variance. 0 if missing."""
+    logs, answered = log_of(p), x >= 0
+    found = logs.take(x.astype(np.intp) * x.size + np.arange(x.size).reshape(x.shape))
+    mean, square = np.einsum("kjn,kjn->jn", p, logs), np.einsum("kjn,kjn,kjn->jn", p, logs, logs)
+    return (found - mean) * answered, (square - mean**2) * answered
 
 
-def _squares(x: Ints, p: Floats) -> Floats:
-    """Each response's squared residual, its variance, their ratio, and 1; or if missing, 0s."""
-    residual, variance = _from_mean(np.arange(len(p), dtype=float)[:, None, None], x, p)
-    return np.array([residual**2, variance, residual**2 / np.maximum(variance, 1e-100), x >= 0])
+def _squares(x: Ints, p: Floats) -> tuple[Floats, ...]:
+    """Each response's squared residual, its variance, their ratio, and 1. All are 0 if missing."""
+    powers = np.arange(len(p)) ** [[1.0], [2.0]]
+    mean, square = (powers @ p.reshape(len(p), -1)).reshape(2, *x.shape)
+    answered, variance = 1.0 * (x >= 0), np.maximum(square - mean**2, 1e-12)
+    squares = (x - mean) ** 2 * answered
+    return squares, variance * answered, squares / variance, answered
 
 
 def _mean_squares(sums: Floats) -> tuple[Floats, Floats]:

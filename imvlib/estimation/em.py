@@ -27,7 +27,7 @@ from imvlib.estimation.layout import (
 from imvlib.items import Nominal
 from imvlib.items.links import Guessing, Link, indicators
 from imvlib.responses.messages import named, quoted
-from imvlib.scales.population import Grid, greatest_precision, posteriors
+from imvlib.scales.population import Grid, by_item, distinct, greatest_precision, posteriors
 
 # Keeps a Newton step defined along a direction in which the likelihood is flat.
 RIDGE = 1e-10
@@ -39,18 +39,6 @@ class Patterns(NamedTuple):
 
     codes: Ints
     people: Floats
-
-    @classmethod
-    def of(cls, codes: Ints) -> Patterns:
-        """For responses (people, items). Equal rows are sought only where they are likely."""
-        base, people = int(codes.max(initial=0)) + 2, np.ones(len(codes))
-        if base ** codes.shape[1] < 1000 * len(codes):
-            # A row is the digits of one number, in a base with room for the code -1.
-            numbers = codes @ base ** np.arange(codes.shape[1], dtype=np.int64)
-            order = numbers.argsort()
-            starts = np.flatnonzero(np.diff(numbers[order], prepend=np.inf))
-            codes, people = codes.take(order[starts], axis=0), np.add.reduceat(people, starts)
-        return cls(codes.T.copy(), people)
 
 
 def e_step(patterns: Patterns, log_curves: Floats, log_weights: Floats) -> tuple[Floats, ...]:
@@ -143,7 +131,8 @@ class EM:
     @classmethod
     def of(cls, sample: Sample, codes: Ints) -> EM:
         """For these responses (people, items)."""
-        patterns = [Patterns.of(codes[rows]) for rows in sample.rows.values()]
+        found = (distinct(by_item(codes, rows)) for rows in sample.rows.values())
+        patterns = [Patterns(own, 1.0 * np.bincount(of_person)) for own, of_person in found]
         counts = np.zeros(sample.sizes.max() * len(sample.columns) + 1)
         for (own, people), cells in zip(patterns, sample.cells, strict=True):
             np.add.at(counts, cells, np.einsum("kjn,n->kj", indicators(own, len(cells)), people))

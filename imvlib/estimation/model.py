@@ -14,7 +14,7 @@ from imvlib.items import GRM, PCM, Item, Nominal, Sequential, ThreePL, TwoPL
 from imvlib.responses import ResponseError, Responses
 from imvlib.responses.messages import named
 from imvlib.scales import Scale
-from imvlib.scales.population import rows_by_group
+from imvlib.scales.population import by_item, rows_by_group
 
 # With this many people in each of just two categories, the item is not on a longer scale.
 CLEARLY_TWO_CATEGORIES = 20
@@ -267,8 +267,7 @@ def _require_groups(data: Responses, model: Model) -> None:
         raise ResponseError(
             "There must be from 2 to {} groups; the labels are {}.", MOST_GROUPS, named(labels)
         )
-    by_item = data.codes.T.copy()
-    answered = np.array([by_item.take(rows, axis=1).max(axis=1) >= 0 for rows in labels.values()])
+    answered = np.array([by_item(data.codes, rows).max(axis=1) >= 0 for rows in labels.values()])
     for own in items_by_trait(data, model):
         anchors = np.isin(data.items, [name for name in own if name not in model.free])
         if not anchors.any():

@@ -10,6 +10,7 @@ from imvlib.items.models import Item, Keying, Nominal, keying_of, places_on_offe
 from imvlib.responses import ResponseError, Responses, read_responses
 from imvlib.responses.cells import key_of
 from imvlib.responses.messages import named, quoted
+from imvlib.scales.population import by_item
 
 
 def as_answered(data: Any, items: Mapping[str, Item], group: str | None = None) -> Responses:
@@ -39,7 +40,7 @@ def item_codes(
     data: Responses, items: Mapping[str, Item], rows: Any = slice(None)
 ) -> tuple[Ints, list[str]]:
     """Items × people: each response's category among those on offer. Then notes on new answers."""
-    codes, notes = data.codes[rows].T.copy(), []
+    codes, notes = by_item(data.codes, rows), []
     for j, (x, item) in enumerate(zip(codes, items.values(), strict=True)):
         if item.keying == Keying.of(data, j) and item.n_categories == len(data.item_categories[j]):
             continue

@@ -24,7 +24,7 @@ REACH = 6.0  # in standard deviations
 SPACING_IN_SDS = 1.25
 WIDEST_SPACING = 0.5
 MOST_POINTS = {1: 5001, 2: 101}  # along each trait, by the number of traits
-BLOCK_CELLS = 100_000  # people are taken in blocks of about this size, which stay in the cache
+BLOCK_CELLS = 200_000  # people are taken in blocks of about this size, which stay in the cache
 MOST_BUNDLED_CELLS = 10_000_000
 
 
@@ -218,6 +218,27 @@ def greatest_precision(information: Floats, slopes: Floats, most_answered: int) 
         information = np.sort(information, axis=1)[:, -most_answered:]
     steepest = np.abs(slopes).reshape(-1, len(information)).max(axis=0)
     return np.maximum(information.sum(axis=1).max(axis=1), steepest**2 - 1)
+
+
+def by_item(codes: np.ndarray, rows: Ints | slice) -> np.ndarray:
+    """A copy of these rows of responses (people, items), as (items, people)."""
+    return (codes[rows] if isinstance(rows, slice) else codes.take(rows, axis=0)).T.copy()
+
+
+def distinct(codes: Ints) -> tuple[Ints, Ints]:
+    """The patterns among responses (items, people), and each person's. Long ones seldom repeat."""
+    base, people = int(codes.max(initial=0)) + 2, np.arange(codes.shape[1])
+    if base ** len(codes) > 20 * len(people):
+        return codes, people
+    # A pattern is the digits of one number, in a base with room for the code -1.
+    numbers = np.zeros_like(people)
+    for x in codes + 1:
+        numbers = numbers * base + x
+    someone = np.full(base ** len(codes), -1)  # who gave each pattern
+    someone[numbers] = people
+    (given,) = (someone >= 0).nonzero()
+    examples, someone[given] = someone[given], np.arange(len(given))
+    return codes.take(examples, axis=1), someone[numbers]
 
 
 class Block(NamedTuple):

@@ -17,7 +17,7 @@ from imvlib.items.models import PLOTTED_ABILITIES, Item, Keying, keying_of, plac
 from imvlib.responses import ResponseError, Responses
 from imvlib.responses.messages import named
 from imvlib.scales import answers, saving, scoring
-from imvlib.scales.population import EVERYONE, Group, rows_by_group
+from imvlib.scales.population import EVERYONE, Group, distinct, rows_by_group
 from imvlib.scales.scores import Abilities, Reliability, SumScores
 from imvlib.scales.scoring import Curves, Tabulated
 from imvlib.tables import Table, Tabular
@@ -169,7 +169,8 @@ class Scale(Tabular):
         n_answered = np.empty(len(data.codes), dtype=int)
         for members, rows in self._by_group(data.group):
             codes, unseen = answers.item_codes(data, members.items, rows)
-            results[..., rows] = score(members, codes)
+            patterns, of_person = distinct(codes)
+            results[..., rows] = np.take(score(members, patterns), of_person, axis=2)
             n_answered[rows] = (codes >= 0).sum(axis=0, dtype=np.int32)
             notes += unseen
         mean, sd = results.swapaxes(1, 2) if len(self.traits) > 1 else results[:, 0]

@@ -11,10 +11,11 @@ from math import ceil, sqrt
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from imvlib._checks import Floats, Ints
 from imvlib.items.links import SMALLEST_PROBABILITY, log_of, terms_of
-from imvlib.items.models import Item, keying_of, places_on_offer
+from imvlib.items.models import Item, keying_of
 from imvlib.responses.cells import key_of
 from imvlib.scales.population import (
     MOST_POINTS,
@@ -30,7 +31,7 @@ from imvlib.scales.population import (
 USUAL_POINTS = {1: (49,), 2: (25, 25)}
 # Warm's estimate is sought at the abilities sinh(u): close together near 0, and out to ±27.
 WLE_NODES = np.linspace(-4, 4, 321)
-CURVES_AT_ONCE = 8000  # items × abilities, which stay in the cache
+CURVES_AT_ONCE = 16_000  # items × abilities, which stay in the cache
 
 
 class Curves:
@@ -39,14 +40,14 @@ class Curves:
     def __init__(self, items: Collection[Item], theta: Floats) -> None:
         alike = defaultdict(list)
         for j, item in enumerate(items):
-            alike[item.link, places_on_offer(item)].append((j, item.coefficients))
+            alike[item.link, item.categories, keying_of(item).scored].append((j, item.coefficients))
         self.batches = []
-        for (link, places), members in alike.items():
+        for (link, categories, offered), members in alike.items():
             numbers, each = zip(*members, strict=True)
-            coefficients = np.array(each).swapaxes(0, 1)
+            coefficients, places = np.array(each).swapaxes(0, 1), [*map(offered.index, categories)]
             curves = link.at(coefficients, terms_of(theta))
             self.batches.append((list(numbers), places, coefficients[..., :-1], curves))
-        on_offer = max(len(keying_of(item).scored) for item in items)
+        on_offer = max(len(offered) for *_, offered in alike)
         self.shape = on_offer, len(items), theta.shape[1]
         self.n_traits = len(theta)
 
@@ -168,15 +169,16 @@ def score_distribution(curves: Floats, start: Floats | None = None) -> Floats:
     This is the recursion of Lord and Wingersky: add one item at a time, to nothing or to the
     distribution ``start`` that some other items have.
     """
-    n_categories, _, n_nodes = curves.shape
-    chances = np.ones((1, n_nodes)) if start is None else start
+    top, n_items, n_nodes = len(curves) - 1, *curves.shape[1:]
+    n_sums = 1 if start is None else len(start)
+    padded = np.zeros((top + n_sums + n_items * top, n_nodes))
+    chances = padded[top:]
+    chances[:n_sums] = 1 if start is None else start
+    # A view in which [k, s] is the chance of the sum s - k, which a response of k turns into s.
+    before = as_strided(chances, (top + 1, *chances.shape), (-chances.strides[0], *chances.strides))
     for item in curves.swapaxes(0, 1):
-        n_sums = len(chances) + n_categories - 1
-        joint = np.zeros((n_categories, n_sums + 1, n_nodes))
-        np.multiply(item[:, None], chances, out=joint[:, : len(chances)])
-        # Read in rows that are one shorter, category k's chances move k places up the sums.
-        shifted = joint.reshape(-1, n_nodes)[:-n_categories].reshape(n_categories, n_sums, n_nodes)
-        chances = shifted.sum(axis=0)
+        n_sums += top
+        chances[:n_sums] = np.einsum("ksq,kq->sq", before[:, :n_sums], item)
     return chances
 
 

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.special import log_softmax, logsumexp, softmax
 
 from imvlib.estimation import em
-from imvlib.scales.population import posteriors
+from imvlib.scales.population import distinct, posteriors
 
 
 @pytest.mark.parametrize(("people", "items"), [(1, 1), (3, 7), (500, 5), (9000, 13), (40, 900)])
@@ -27,3 +27,11 @@ def test_the_browsers_sum_of_chosen_rows_is_the_matrix_product(monkeypatch):
     chose[3] = False  # a category that nobody in the block chose
     monkeypatch.setattr(em, "sys", SimpleNamespace(platform="emscripten"))
     assert_allclose(em.add_chosen(chose, weights, rows), (chose * weights) @ rows, atol=1e-12)
+
+
+@pytest.mark.parametrize(("people", "items"), [(1, 1), (400, 3), (50, 70)])
+def test_distinct_patterns_give_back_everyones_responses(people, items):
+    codes = np.random.default_rng(0).integers(-1, 3, (items, people), dtype=np.int8)
+    patterns, of_person = distinct(codes)
+    assert (patterns[:, of_person] == codes).all()
+    assert patterns.shape == np.unique(codes, axis=1).shape
