@@ -15,7 +15,7 @@ from imvbook.study.reading import Reading
 from imvbook.study.source import SAMPLES, Source
 from imvbook.study.words import LABELS, MODEL_NAMES
 from imvlib import datasets
-from imvlib.datasets.catalogue import CATALOGUE
+from imvlib.datasets import CATALOGUE
 from imvlib.explore import Choice, Integer, MultiChoice, Run, Steps, Text
 from imvlib.explore.controls import Control
 from imvlib.explore.definition import Recipe
@@ -58,7 +58,7 @@ def _missing(source: Source, items: Names) -> Control | None:
     codes = source.answers_to(items)
     if len(codes) > MOST_CODES:
         codes = codes[: MOST_CODES // 2] + codes[-MOST_CODES // 2 :]
-    known = map(str, CATALOGUE[source.data_set].missing if source.data_set else [])
+    known = map(str, CATALOGUE[source.data_set]["missing"] if source.data_set else [])
     hint = "Tick any that mean no answer. Empty cells and NA count as missing already."
     ticked = [code for code in known if code in codes]
     return MultiChoice(codes, ticked, label=LABELS["missing"], hint=hint) if codes else None
@@ -157,7 +157,7 @@ def _page(items: Names) -> Control | None:
 
 def _group(reading: Reading) -> Control:
     source = reading.source
-    columns = list(CATALOGUE[source.data_set].groups) if source.data_set else source.seen.groups
+    columns = list(CATALOGUE[source.data_set]["groups"]) if source.data_set else source.seen.groups
     options = {name: name for name in columns if name not in (*reading.items, reading.frequency)}
     first = next(iter(options), None) if source.data_set else None
     return Choice({"(none)": None} | options, first, label=LABELS["group"], resets=True)

@@ -1,8 +1,7 @@
 """Six real data sets, and simulated files that show how people save responses."""
 
-from __future__ import annotations
-
 import csv
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -10,7 +9,6 @@ from importlib.resources import files
 from io import StringIO
 from typing import Any
 
-from imvlib.datasets.catalogue import CATALOGUE, SPI_KEYS
 from imvlib.responses import Responses, read_responses
 
 __all__ = [
@@ -24,7 +22,10 @@ __all__ = [
     "sample_names",
 ]
 
+FOLDER = files(__name__)
+CATALOGUE = json.loads((FOLDER / "catalogue.json").read_bytes())  # README.md describes it
 NAMES = tuple(CATALOGUE)
+SPI_KEYS: dict[str, str] = CATALOGUE["spi"]["scales"]
 BFI_REVERSE_KEYED = ("A1", "C4", "C5", "E1", "E2", "O2", "O5")
 SPI_SCALES = {scale: keys.replace("-", "").split() for scale, keys in SPI_KEYS.items()}
 SPI_REVERSE_KEYED = tuple(key[1:] for key in " ".join(SPI_KEYS.values()).split() if key[0] == "-")
@@ -67,8 +68,8 @@ def load(
     """
     if name not in NAMES:
         raise ValueError(f"There is no data set {name!r}. Choose from {', '.join(NAMES)}.")
-    if group is not None and group not in CATALOGUE[name].groups:
-        choices = ", ".join(CATALOGUE[name].groups) or "none"
+    if group is not None and group not in CATALOGUE[name]["groups"]:
+        choices = ", ".join(CATALOGUE[name]["groups"]) or "none"
         raise ValueError(f"{name} has no group {group!r}. Its groups: {choices}.")
     if scale is not None:
         if name != "spi" or items is not None or scale not in SPI_SCALES:
@@ -83,25 +84,21 @@ def load(
 
 @cache
 def _whole(name: str, group: str | None) -> Responses:
-    entry, text = CATALOGUE[name], _text(f"{name}.csv")
-    items = text.partition("\n")[0].split(",")[: entry.n_items]
-    data = read_responses(StringIO(text), items, list(entry.meanings), entry.missing, separator=",")
+    entry, text = CATALOGUE[name], (FOLDER / f"{name}.csv").read_text("utf-8")
+    items, meanings = text.partition("\n")[0].split(",")[: entry["items"]], entry["meanings"]
+    data = read_responses(StringIO(text), items, list(meanings), entry["missing"], separator=",")
     if group is not None:
         codes = [row[group] for row in csv.DictReader(StringIO(text))]
-        data = replace(data, group=[code and entry.groups[group][int(code)] for code in codes])
-    wording = csv.reader(StringIO(_text("wording.csv")))
+        data = replace(data, group=[code and entry["groups"][group][code] for code in codes])
+    wording = csv.reader(StringIO((FOLDER / "wording.csv").read_text("utf-8")))
     return replace(
         data,
-        credit=f"Data: {entry.credit}",
-        meanings=list(entry.meanings.values()),
+        credit=f"Data: {entry['credit']}",
+        meanings=list(meanings.values()),
         wording={item: words for data_set, item, words in wording if data_set == name},
         left_out=[],
         reading_notes=[],
     )
-
-
-def _text(file_name: str) -> str:
-    return files(__name__).joinpath(file_name).read_text(encoding="utf-8")
 
 
 def sample_names() -> list[str]:
@@ -110,7 +107,7 @@ def sample_names() -> list[str]:
     >>> sample_names()[:3]
     ['clean.csv', 'excel_europe.csv', 'google_forms.csv']
     """
-    return sorted(path.name for path in files(__name__).joinpath("samples").iterdir())
+    return sorted(path.name for path in (FOLDER / "samples").iterdir())
 
 
 def sample_file(name: str) -> bytes:
@@ -122,4 +119,4 @@ def sample_file(name: str) -> bytes:
     file_name = f"{str(name).removesuffix('.csv')}.csv"
     if file_name not in sample_names():
         raise ValueError(f"There is no sample {name!r}. Choose from {', '.join(sample_names())}.")
-    return files(__name__).joinpath("samples").joinpath(file_name).read_bytes()
+    return (FOLDER / "samples" / file_name).read_bytes()
