@@ -1,10 +1,9 @@
-"""What the answers give away: reversed items, strangers among the items and misplaced codes."""
+"""What the answers give away: strangers among the items, and misplaced codes."""
 
 import numpy as np
 
-CELLS_AT_ONCE = 60_000
-CELLS_SAMPLED, FEWEST_SAMPLED = 20_000, 500
-MOST_ITEMS_COMPARED = 300  # each is compared with every other, so the work grows with its square
+from imvlib.responses.data import MOST_ITEMS_COMPARED, is_adaptive, sample_of, standardised
+
 FEWEST_PAIRS = 30
 # These were set on the bundled scales; `benchmarks/hidden_codes.py` measures what they catch.
 CLEARLY_RELATED, ORDERED = 0.3, 0.22  # a typical item's largest correlation
@@ -12,61 +11,13 @@ LARGE_GAP, STANDARD_ERRORS = -0.15, 3.5
 UNRELATED = "is unrelated to every other item"
 
 
-def item_rest(codes: np.ndarray, tops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each item's correlation with the mean of the other answered items, and its sample size.
-
-    Several reversed items would cancel the others in that mean, and leave every correlation
-    near zero. So the minority is turned round inside the mean, though never in the item itself.
-    """
-    sample = _sample(codes, 1_000_000)
-    if is_adaptive(sample):
-        return np.full(len(tops), np.nan), np.zeros(len(tops))
-    turned = _minority(_standardised(sample, sample >= 0))[:, None]
-    sums = np.zeros((6, codes.shape[1]))
-    step = max(1, CELLS_AT_ONCE // max(1, codes.shape[1]))
-    for start in range(0, len(codes), step):
-        block = np.ascontiguousarray(codes[start : start + step].T)
-        others = (block >= 0).sum(axis=0) - 1
-        used = (block >= 0) & (others > 0)
-        x = (block * used).astype(float)
-        aligned = np.where(turned, tops[:, None] * used - x, x) if turned.any() else x
-        rest = aligned.sum(axis=0) - aligned
-        rest *= used
-        rest *= 1 / np.maximum(others, 1)
-        products = [np.vecdot(a, b) for a, b in [(x, x), (rest, rest), (x, rest)]]
-        sums += [used.sum(axis=1), x.sum(axis=1), rest.sum(axis=1), *products]
-    n, x, rest, xx, rest_rest, x_rest = sums
-    spread_x, spread_rest = n * xx - x**2, n * rest_rest - rest**2
-    varies = (spread_x > 0) & (spread_rest > 1e-10 * n * rest_rest)
-    spread = np.sqrt(np.where(varies, spread_x * spread_rest, np.nan))
-    return np.clip((n * x_rest - x * rest) / spread, -1, 1), n
-
-
-def is_adaptive(sample: np.ndarray) -> bool:
-    """Whether the answer to an item tends to decide which other items a person is given."""
-    sample = sample[:MOST_ITEMS_COMPARED]
-    given = sample >= 0
-    if np.count_nonzero(given) >= 0.9 * given.size:
-        return False
-    n = np.maximum(given.sum(axis=1, keepdims=True), 1)
-    # The correlation of answering item j higher with being given item k, among those given j.
-    share = given.astype(np.float32) @ given.T / n
-    spread = np.sqrt(share * (1 - share))
-    r = _standardised(sample, given) @ given.T / n / np.maximum(spread, 1e-6)
-    explained = (r**2 - 1 / n) * (spread > 0)  # beyond what chance explains
-    # Leaving items out for lack of ability or of time would only ever go one way.
-    both_ways = np.minimum(np.vecdot(explained, r > 0), np.vecdot(explained, r < 0))
-    # Simulated adaptive tests give 0.4 or more; booklets, dropout and omissions give about 0.
-    return bool(both_ways @ n.ravel() / n.sum() > 0.2)
-
-
 def unrelated(codes: np.ndarray) -> np.ndarray:
     """Whether each column is unrelated to every other, though most columns clearly are related."""
-    sample = _sample(codes)
+    sample = sample_of(codes)
     if not 3 <= len(sample) <= MOST_ITEMS_COMPARED or is_adaptive(sample):
         return np.zeros(len(sample), bool)
     used = (sample >= 0).astype(np.float32)
-    r, error = _correlations(_standardised(sample, used), used)
+    r, error = _correlations(standardised(sample, used), used)
     closest = np.abs(r).max(axis=1)
     typical = np.sort(closest)[len(closest) // 2]
     is_noise = ~_is_beyond(r, error, 0.1).any(axis=1) & (closest > 0)
@@ -81,7 +32,7 @@ def misplaced_code(codes: np.ndarray, suspects: np.ndarray) -> tuple[str, int, n
     the next one. If the code means "don't know", or belongs at the other end, they score lower.
     That gap must be large beyond doubt, over the items that share the code or on one of them.
     """
-    sample, suspects = _sample(codes)[:MOST_ITEMS_COMPARED], suspects[:MOST_ITEMS_COMPARED]
+    sample, suspects = sample_of(codes)[:MOST_ITEMS_COMPARED], suspects[:MOST_ITEMS_COMPARED]
     answered = sample >= 0
     top = sample.max(axis=1, keepdims=True)
     bottom = sample.view(np.uint8).min(axis=1, keepdims=True).astype(np.int8)  # -1 counts as 255
@@ -116,7 +67,7 @@ def _gap(
     the other items by their correlations with this one, so their keying does not matter.
     """
     used = inner.astype(np.float32)
-    z = _standardised(sample, used)
+    z = standardised(sample, used)
     r, error = _correlations(z, used)
     # Where the other codes hardly correlate, as with multiple-choice options, there is no order.
     is_ordered = np.mean(_is_beyond(r, error, ORDERED).any(axis=1)) >= 0.5
@@ -134,22 +85,6 @@ def _gap(
     return gap / np.sqrt(np.maximum(variance, 1e-9)), n * m / np.maximum(n + m, 1)
 
 
-def _sample(codes: np.ndarray, cells: int = CELLS_SAMPLED) -> np.ndarray:
-    """Items × evenly spread people: enough for any pattern that is large enough to matter."""
-    step = min(codes.size // cells, len(codes) // FEWEST_SAMPLED)
-    return np.ascontiguousarray(codes[:: max(1, step)].T)
-
-
-def _standardised(sample: np.ndarray, used: np.ndarray) -> np.ndarray:
-    """Each item's codes with mean 0 and SD 1 where they are used, and 0 elsewhere."""
-    z, used = sample.astype(np.float32), used.astype(np.float32, copy=False)
-    n = np.maximum(used.sum(axis=1), 1)
-    z -= (np.vecdot(z, used) / n)[:, None]
-    z *= used
-    z *= 1 / np.sqrt(np.maximum(np.vecdot(z, z) / n, 1e-6))[:, None]
-    return z
-
-
 def _correlations(z: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The correlation of each two items (0 if few answered both), and its standard error."""
     pairs = np.maximum(used @ used.T, 1)
@@ -160,14 +95,3 @@ def _correlations(z: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, np.ndarr
 def _is_beyond(r: np.ndarray, error: np.ndarray, least: float) -> np.ndarray:
     """Which correlations exceed both ``least`` and chance, which has more tries with more items."""
     return np.abs(r) > np.maximum(least, (2.3 + 0.3 * np.log(len(r))) * error)
-
-
-def _minority(z: np.ndarray) -> np.ndarray:
-    """The items on the smaller side of the first principal component. Ties favour the first."""
-    is_wide = len(z) > z.shape[1]  # then the people's matrix is the smaller one
-    gram = z.T @ z if is_wide else z @ z.T
-    if not z.size or (not is_wide and gram.min() >= 0):
-        return np.zeros(len(z), dtype=bool)
-    component = np.linalg.eigh(gram).eigenvectors[:, -1]
-    signs = np.sign(np.round(z @ component if is_wide else component, 5))
-    return signs * (signs.sum() or signs[np.argmax(signs != 0)]) < 0

@@ -1,4 +1,4 @@
-"""Columns to codes: each item's categories, in order, and each cell's place among them."""
+"""Columns to codes: each item's categories and each cell's place among them; groups; counts."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from imvlib._checks import MOST_CATEGORIES
-from imvlib.responses.cells import OFF_THE_SCALE, Key, is_number, key_of, usual_order
+from imvlib._checks import MOST_CATEGORIES, MOST_GROUPS
+from imvlib.responses.cells import OFF_THE_SCALE, Key, fold, is_number, key_of, text_of, usual_order
 from imvlib.responses.columns import ENOUGH_ROWS, MOST_VALUES_READ, Column, Sheet, labels_in
-from imvlib.responses.messages import Message, ResponseError, listed, named, quoted
+from imvlib.responses.messages import Message, ResponseError, check_size, listed, named, quoted
 
 RARE = 0.1  # of all responses
 MOST_SHARED_OPTIONS = 10
@@ -19,7 +19,7 @@ def scales_of(items: Sequence[Column], sheet: Sheet) -> list[list[str]]:
     """Each item's labels: those declared, its Categorical's, its options, or the shared numbers."""
     scales = {column: list(column.categories) for column in items if column.categories}
     scales |= _own_orders([c for c in items if c not in scales and c.order])
-    if choices := [c for c in items if c not in scales and c.right]:
+    if choices := [c for c in items if c not in scales and c.right is not None]:
         options = labels_in(choices)
         if len(options) > MOST_SHARED_OPTIONS:  # written out, so that each item has its own
             scales |= {column: sorted(labels_in([column]).values()) for column in choices}
@@ -177,3 +177,34 @@ def _with_counts(items: Sequence[Column], keys: Sequence[Key]) -> str:
     counts, labels = _pooled(items), labels_in(items)
     times = {key: "once" if counts[key] == 1 else f"{counts[key]:,} times" for key in keys}
     return listed((f"{_shown(labels[key])} ({times[key]})" for key in keys), 20)
+
+
+def group_labels(column: Column, notes: list[Message]) -> list[str]:
+    """Each row's group, in one spelling, or "" where it has none."""
+    spellings: dict[str, str] = {}
+    labels = []
+    for text, key in zip(column.texts, column.keys, strict=True):
+        label = text_of(key) if is_number(text) else text  # the classes 7-A and 7-B stay apart
+        labels.append(spellings.setdefault(fold(label), label) if key in column.answers else "")
+    if not 0 < len(spellings) <= MOST_GROUPS or len(column.values) > len(labels):
+        raise ResponseError(
+            "{} holds {} labels, so it cannot be the {group} column, which may have up to {}.",
+            *(quoted(column.name), "too many" if spellings else "no", MOST_GROUPS),
+        )
+    groups = np.array(labels, object)[column.index].tolist()
+    if "" in groups:
+        notes.append(Message("Rows with no {}: {:,}.", quoted(column.name), groups.count("")))
+    return groups
+
+
+def rows_counted(column: Column, items: int) -> np.ndarray:
+    """The number of each row of a table of patterns, once for each person that it stands for."""
+    counts = [key_of(text) for text in column.cells()]
+    for count, row in zip(counts, column.rows, strict=True):
+        if isinstance(count, str) or count < 0 or not count.is_integer():
+            raise ResponseError(
+                "{counts} needs whole numbers of people, but {} has {!r} in row {}.",
+                *(quoted(column.name), count, row),
+            )
+    check_size(sum(map(float, counts)), items)
+    return np.repeat(np.arange(len(counts)), np.array(counts, int))

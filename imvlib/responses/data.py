@@ -1,27 +1,30 @@
-"""Responses that have been read and checked."""
+"""Responses that have been read and checked, and how each item goes with the rest."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from imvlib._arrays import read_only
 from imvlib._checks import EMPTY
-from imvlib.responses import behaviour
 from imvlib.responses.cells import key_of, positions_of, text_of
-from imvlib.responses.messages import Message, ResponseError, listed, named, quoted
+from imvlib.responses.messages import Message, ResponseError, listed, named, quoted, refusing
 from imvlib.tables import Table, Tabular
 
 if TYPE_CHECKING:
     import pandas
 
+BY_ITEM = ["wording", "missing", "key", "options"]  # the fields that are dicts
 NEAR_ZERO = 0.1
 CLEARLY = 2.5  # standard errors
 FEWEST_FOR_A_CORRELATION = 20
+CELLS_AT_ONCE = 60_000
+MOST_ITEMS_COMPARED = 300  # each is compared with every other, so the work grows with its square
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -39,7 +42,7 @@ class Responses(Tabular):
         missing.
     categories : list of str
         The scale's labels as the source has them, lowest first. Where the items differ, it is
-        their labels merged.
+        the longest scale's labels, and then the others as first met.
     item_categories : list of list of str
         Each item's own labels, lowest first. By default, ``categories`` for every item.
     people, group : list of str or None
@@ -82,11 +85,11 @@ class Responses(Tabular):
         fields = vars(self)  # the one way to fill in a frozen dataclass
         for name in ["left_out", "reversed", "meanings", "reading_notes"]:
             fields[name] = list(fields[name] or [])
-        for name in ["wording", "missing", "key", "options"]:
+        for name in BY_ITEM:
             fields[name] = dict(fields[name] or {})
         scales = self.item_categories or [self.categories] * len(self.items)
         fields["item_categories"] = [list(labels) for labels in scales]
-        fields["categories"] = merged(scales)
+        fields["categories"] = list(dict.fromkeys(chain(*sorted(scales, key=len, reverse=True))))
         fields["codes"] = codes = read_only(np.array(self.codes, dtype=np.int8, order="C"))
         if codes.ndim != 2 or not codes.shape[1] == len(self.items) == len(scales):
             raise ResponseError(
@@ -115,7 +118,7 @@ class Responses(Tabular):
 
     @cached_property
     def _item_rest(self) -> tuple[np.ndarray, np.ndarray]:
-        return behaviour.item_rest(self.codes, self._sizes() - 1)
+        return item_rest(self.codes, self._sizes() - 1)
 
     @property
     def item_rest(self) -> np.ndarray:
@@ -168,20 +171,16 @@ class Responses(Tabular):
         codes, names = self.codes[:, chosen], [self.items[j] for j in chosen]
         ids, group = self.people, self.group
         if people is not None:
-            try:
+            with refusing("Choose among the {} people by position, slice or mask: {}.", len(codes)):
                 rows = np.arange(len(codes))[people].reshape(-1)
-            except (IndexError, TypeError) as error:
-                raise ResponseError(
-                    "Choose among the {} people by position, slice or mask: {}.", len(codes), error
-                ) from error
             codes, ids = codes[rows], ids and [ids[i] for i in rows]
             group = group and [group[i] for i in rows]
         if not codes.size:
             raise ResponseError("The selection has {} people and {} items.", *codes.shape)
-
-        def kept(by_item: dict[str, Any]) -> dict[str, Any]:
-            return {name: by_item[name] for name in names if name in by_item}
-
+        kept: dict[str, Any] = {
+            field: {name: vars(self)[field][name] for name in names if name in vars(self)[field]}
+            for field in BY_ITEM
+        }
         return replace(
             self,
             items=names,
@@ -190,10 +189,7 @@ class Responses(Tabular):
             people=ids,
             group=group,
             reversed=[name for name in self.reversed if name in names],
-            wording=kept(self.wording),
-            missing=kept(self.missing),
-            key=kept(self.key),
-            options=kept(self.options),
+            **kept,
         )
 
     def reverse(self, items: Any) -> Responses:
@@ -280,7 +276,76 @@ class Responses(Tabular):
         return Table(header, rows, title, list(filter(None, [legend, *self.notes, self.credit])))
 
 
-def merged(scales: list[list[str]]) -> list[str]:
-    """Every label of the scales, once: the longest scale's, and then the others as first met."""
-    longest_first = sorted(scales, key=len, reverse=True)
-    return list(dict.fromkeys(label for labels in longest_first for label in labels))
+def item_rest(codes: np.ndarray, tops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each item's correlation with the mean of the other answered items, and its sample size.
+
+    Several reversed items would cancel the others in that mean, and leave every correlation
+    near zero. So the minority is turned round inside the mean, though never in the item itself.
+    """
+    sample = sample_of(codes, 1_000_000)
+    if is_adaptive(sample):
+        return np.full(len(tops), np.nan), np.zeros(len(tops))
+    turned = _minority(standardised(sample, sample >= 0))[:, None]
+    sums = np.zeros((6, codes.shape[1]))
+    step = max(1, CELLS_AT_ONCE // max(1, codes.shape[1]))
+    for start in range(0, len(codes), step):
+        block = np.ascontiguousarray(codes[start : start + step].T)
+        others = (block >= 0).sum(axis=0) - 1
+        used = (block >= 0) & (others > 0)
+        x = (block * used).astype(float)
+        aligned = np.where(turned, tops[:, None] * used - x, x) if turned.any() else x
+        rest = aligned.sum(axis=0) - aligned
+        rest *= used
+        rest *= 1 / np.maximum(others, 1)
+        products = [np.vecdot(a, b) for a, b in [(x, x), (rest, rest), (x, rest)]]
+        sums += [used.sum(axis=1), x.sum(axis=1), rest.sum(axis=1), *products]
+    n, x, rest, xx, rest_rest, x_rest = sums
+    spread_x, spread_rest = n * xx - x**2, n * rest_rest - rest**2
+    varies = (spread_x > 0) & (spread_rest > 1e-10 * n * rest_rest)
+    spread = np.sqrt(np.where(varies, spread_x * spread_rest, np.nan))
+    return np.clip((n * x_rest - x * rest) / spread, -1, 1), n
+
+
+def _minority(z: np.ndarray) -> np.ndarray:
+    """The items on the smaller side of the first principal component. Ties favour the first."""
+    is_wide = len(z) > z.shape[1]  # then the people's matrix is the smaller one
+    gram = z.T @ z if is_wide else z @ z.T
+    if not z.size or (not is_wide and gram.min() >= 0):
+        return np.zeros(len(z), dtype=bool)
+    component = np.linalg.eigh(gram).eigenvectors[:, -1]
+    signs = np.sign(np.round(z @ component if is_wide else component, 5))
+    return signs * (signs.sum() or signs[np.argmax(signs != 0)]) < 0
+
+
+def is_adaptive(sample: np.ndarray) -> bool:
+    """Whether the answer to an item tends to decide which other items a person is given."""
+    sample = sample[:MOST_ITEMS_COMPARED]
+    given = sample >= 0
+    if np.count_nonzero(given) >= 0.9 * given.size:
+        return False
+    n = np.maximum(given.sum(axis=1, keepdims=True), 1)
+    # The correlation of answering item j higher with being given item k, among those given j.
+    share = given.astype(np.float32) @ given.T / n
+    spread = np.sqrt(share * (1 - share))
+    r = standardised(sample, given) @ given.T / n / np.maximum(spread, 1e-6)
+    explained = (r**2 - 1 / n) * (spread > 0)  # beyond what chance explains
+    # Leaving items out for lack of ability or of time would only ever go one way.
+    both_ways = np.minimum(np.vecdot(explained, r > 0), np.vecdot(explained, r < 0))
+    # Simulated adaptive tests give 0.4 or more; booklets, dropout and omissions give about 0.
+    return bool(both_ways @ n.ravel() / n.sum() > 0.2)
+
+
+def sample_of(codes: np.ndarray, cells: int = 20_000) -> np.ndarray:
+    """Items × evenly spread people: enough for any pattern that is large enough to matter."""
+    step = min(codes.size // cells, len(codes) // 500)  # at least 500 people
+    return np.ascontiguousarray(codes[:: max(1, step)].T)
+
+
+def standardised(sample: np.ndarray, used: np.ndarray) -> np.ndarray:
+    """Each item's codes with mean 0 and SD 1 where they are used, and 0 elsewhere."""
+    z, used = sample.astype(np.float32), used.astype(np.float32, copy=False)
+    n = np.maximum(used.sum(axis=1), 1)
+    z -= (np.vecdot(z, used) / n)[:, None]
+    z *= used
+    z *= 1 / np.sqrt(np.maximum(np.vecdot(z, z) / n, 1e-6))[:, None]
+    return z

@@ -1,14 +1,21 @@
-"""Find the table in a file: below its title, under its header and above its footer."""
+"""Cells to a wide table.
+
+A file's table lies below its title, under its header and above its footer. A long table, with a
+row for each response, is then given a column for each item.
+"""
 
 import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from imvlib.responses import software
-from imvlib.responses.cells import NO_ANSWER, Key, is_number, key_of, text_of
-from imvlib.responses.columns import Column, Sheet, factorize
+from imvlib.responses.cells import NO_ANSWER, Key, fold, is_number, key_of, positions_of, text_of
+from imvlib.responses.columns import Column, Sheet, factorize, tell_apart
 from imvlib.responses.files import Grid
-from imvlib.responses.messages import Message, ResponseError, listed, named, quoted
+from imvlib.responses.messages import Message, ResponseError, check_size, listed, named, quoted
+from imvlib.responses.software import PERSON, matches
 
 ROWS_SEARCHED = 200
 ENOUGH_ROWS = 10  # to trust that a value absent from them is no response
@@ -21,7 +28,7 @@ def sheet_from_grid(grid: Grid, header: bool | None, notes: list[Message]) -> Sh
     """The table's columns, with a note on every row that was passed over."""
     start = _title_rows(grid)
     grid = _without(grid, slice(start), "above the table", notes)
-    names = [""] * grid.cells.shape[1]
+    names, body = [""] * grid.cells.shape[1], grid
     metadata: set[int] = set()
     has_header = _has_header(grid) if header is None else header
     if has_header:
@@ -29,11 +36,11 @@ def sheet_from_grid(grid: Grid, header: bool | None, notes: list[Message]) -> Sh
     elif start and header is None:
         raise ResponseError(
             "No row of item names was found, so it is unclear whether the responses start in "
-            "row {} or above it. Add the names, or say that there are none in {header}.",
+            "row {} or above it. Add the names, or say that there are none in {header}. If "
+            "the rows differ in length, name the character between their cells in {separator}.",
             grid.rows[0],
         )
     else:
-        body = grid
         notes.append(Message("The first row was read as responses. If not, say so in {header}."))
     body = _without(body, slice(_footer_start(body), None), "below the table", notes)
     if not len(body):
@@ -62,7 +69,10 @@ def _without(grid: Grid, rows: slice | np.ndarray, why: str, notes: list[Message
 
 
 def _title_rows(grid: Grid) -> int:
-    """A title fills at most half the columns, with something that the table does not hold."""
+    """A title fills at most half the columns, with something that the table does not hold.
+
+    So may a program's first header, where it leaves the items' names to the second.
+    """
     top = grid.cells[:ROWS_SEARCHED]
     filled = np.count_nonzero(top, axis=1)
     width = np.median(filled[len(top) // 2 :])
@@ -70,7 +80,7 @@ def _title_rows(grid: Grid) -> int:
         texts = list(filter(None, grid.row(i)))
         if not texts or texts[0].startswith("# "):
             continue
-        if _like_data(grid, i) == len(texts) or software.SURVEYMONKEY.fullmatch(texts[0]):
+        if _like_data(grid, i) == len(texts) or any(p.names for p in _programs(grid[i:])):
             return i
         above_header = (
             i + 2 < len(top) and filled[i] < filled[i + 1] and _is_second_header(grid[i:])
@@ -100,7 +110,7 @@ def _like_data(grid: Grid, i: int) -> int:
 
 def _has_header(grid: Grid) -> bool:
     first, below = grid.row(0), grid[1:ROWS_SEARCHED]
-    if software.matches(software.IDENTIFIER, first[0]):
+    if matches(software.IDENTIFIER, first[0]):
         return True
     filled = [text for text in first if text.casefold() not in NO_ANSWER]
     numbers = [key_of(text) for text in filled if is_number(text)]
@@ -120,30 +130,27 @@ def _has_header(grid: Grid) -> bool:
     return responses < 2 and 2 * responses < len(filled)
 
 
+def _programs(grid: Grid) -> list[software.Program]:
+    return software.programs_behind([grid.row(i) for i in range(min(3, len(grid)))])
+
+
 def _split_header(grid: Grid, notes: list[Message]) -> tuple[list[str], set[int], Grid]:
     """The names, the columns that the survey software marks as its own, and the people's rows."""
-    names, metadata, body = grid.row(0), set(), grid[1:]
-    tagged = [i for i in range(min(2, len(body))) if software.QUALTRICS_TAG in "".join(body.row(i))]
-    if tagged:
-        tags, body = body.row(tagged[0]), body[tagged[0] + 1 :]
-        metadata = {j for j, tag in enumerate(tags) if not software.QUALTRICS_QUESTION.search(tag)}
-    elif len(body) > 1 and software.SURVEYMONKEY.fullmatch(names[0]) and not body.row(0)[0]:
-        parts, body = zip(names, body.row(0), strict=True), body[1:]
-        names = [question if part in software.NO_SUBQUESTION else part for question, part in parts]
-    elif len(body) > 1 and body.row(0)[0] == "ResponseID" and names[0] == "V1":  # older Qualtrics
-        metadata = {j for j, name in enumerate(names) if re.fullmatch(r"V\d+", name)}
-        body = _without(body, slice(1), "as a second header", notes)
-    elif len(body) > 1 and _is_second_header(grid):
+    names, programs, metadata = grid.row(0), _programs(grid), set()
+    body = grid[max(len(program.signs) for program in programs) :]
+    if len(body) == len(grid) - 1 > 1 and _is_second_header(grid):
         body = _without(body, slice(1), "as a second header", notes)
     if not any(map(is_number, names)):
         repeats = (body.cells == grid.cells[0]).all(axis=1)
         body = _without(body, repeats, "as the header repeated", notes)
-    for program in software.programs_behind(names):
-        for heading, cell, why in program.rows:
-            for j in (j for j, name in enumerate(names) if software.matches(heading, name)):
-                marks = [
-                    i for i in np.unique(body.cells[:, j]) if software.matches(cell, body.texts[i])
-                ]
+    for program in programs:
+        for j, heading in enumerate(grid.row(len(program.signs) - 1)):
+            if matches(program.columns, heading):
+                metadata.add(j)
+            if matches(program.names, heading):
+                names[j] = heading
+            for _, cell, why in (rule for rule in program.rows if matches(rule[0], heading)):
+                marks = [i for i in np.unique(body.cells[:, j]) if matches(cell, body.texts[i])]
                 body = _without(body, np.isin(body.cells[:, j], marks), why, notes)
     return names, metadata, body
 
@@ -176,11 +183,10 @@ def _footer_start(body: Grid) -> int:
             break
         # A lone word or name may be a person who answered nothing, unless it is set apart.
         apart = body.rows[end - 1] > body.rows[max(0, end - 6)] + min(5, end - 1)
-        words = texts[0].count(" ") > 1 or ":" in texts[0][-1:] or ": " in texts[0]
         short = body.separator and body.lengths[end - 1] < body.lengths[0]
-        remark = j == 0 and len(texts) == 1 and (apart or words or short)
-        caption = j == 0 and len(texts) == 2 and texts[0].endswith(":")
-        if not (remark or caption or SUMMARY.fullmatch(texts[0].casefold())):
+        remark = len(texts) == 1 and (apart or short or texts[0].count(" ") > 1)
+        caption = len(texts) <= 2 and re.search(":( |$)", texts[0])
+        if not ((j == 0 and (remark or caption)) or SUMMARY.fullmatch(texts[0].casefold())):
             break
         end -= 1
     return end
@@ -190,9 +196,8 @@ def _fit_names(names: list[str], length: int, body: Grid, notes: list[Message]) 
     """Line the names up with the rows, which may be longer or shorter than the header."""
     beyond = body.cells[:, length:].any(axis=1)
     if body.separator and beyond.any():
-        distinct = len(np.unique(body.cells[:, 0])) == len(body) > 1
-        is_person = software.matches(software.PERSON, names[0])
-        if distinct and (body.lengths == length + 1).all() and not is_person:
+        are_ids = len(np.unique(body.cells[:, 0])) == len(body) > 1
+        if are_ids and (body.lengths == length + 1).all() and not matches(PERSON, names[0]):
             return ["", *names[:-1]]  # R's write.table gives the row names no header
         i = int(beyond.argmax())
         raise ResponseError(
@@ -212,3 +217,93 @@ def _fit_names(names: list[str], length: int, body: Grid, notes: list[Message]) 
         template = "Rows that end early were read as missing their last responses: {}."
         notes.append(Message(template, listed(map(str, short))))
     return names
+
+
+def widen(sheet: Sheet, long: Sequence[str] | None) -> Sheet:
+    """People and items in order of first appearance. A wide sheet is returned as it is."""
+    roles = _long_roles(sheet, long)
+    if not roles:
+        return sheet
+    person, item, response = roles
+    others = [column for column in sheet.columns if column not in roles]
+    people, row = _in_order_seen(person, same=str)  # generated identifiers do differ by case
+    items, place = _in_order_seen(item, same=lambda name: fold(name).rstrip("."))
+    check_size(len(people), len(items))
+
+    source = np.full((len(items), len(people)), -1, dtype=np.int32)
+    source[place, row] = np.arange(len(row))
+    repeated = np.flatnonzero(source[place, row] != np.arange(len(row)))
+    if len(repeated):
+        i = int(repeated[0])
+        simplest_first = sorted(others, key=lambda column: len(column.values))
+        apart = [
+            c for c in simplest_first if len(c.values) < len(row) and tell_apart(*roles[:2], c)
+        ]
+        advice = "Keep one row for each pair."
+        if apart:
+            advice = f"The column {quoted(apart[0].name)} explains them: keep one of its values."
+        raise ResponseError(
+            "{:,} rows repeat a person–item pair, such as {} and {} in rows {} and {}. {} "
+            "Responses are never averaged.",
+            *(len(repeated), quoted(people[row[i]]), quoted(items[place[i]])),
+            *(person.rows[i], person.rows[int(source[place[i], row[i]])], advice),
+        )
+
+    # A pair that has no row is at -1 in `source`, and so takes the blank added at the end.
+    values = np.array([*response.values, ""], dtype=object)
+    cells = np.concatenate([response.index, [len(values) - 1]], dtype=np.int32)
+    rows, columns = np.asarray(response.rows, dtype=np.int32), []
+    for name, taken in zip(items, source, strict=True):
+        used, index = factorize(cells[taken])
+        column = replace(response, name=name, values=values[used.astype(int)], index=index)
+        column.rows, column.is_item, column.is_unnamed = rows[taken], True, False
+        columns.append(column)
+    last = source.max(axis=0)  # each person's last row
+    background = [
+        replace(column, index=column.index[last], rows=rows[last])
+        for column in others
+        if np.array_equal(column.index[last][row], column.index)
+    ]
+    left_out = [column.name for column in others]
+    return Sheet(columns, sheet.origin, sheet.notes, people, left_out, background)
+
+
+def _long_roles(sheet: Sheet, long: Sequence[str] | None) -> list[Column]:
+    """The person, item and response columns, if the caller or the names say which they are."""
+    if long is not None:
+        if len(places := positions_of(long, sheet.names, "long")) != 3:
+            raise ResponseError("{long} must name the person, item and response columns.")
+        return [sheet.columns[j] for j in places]
+    items = [c for c in sheet.columns if matches(software.ITEM, c.name)]
+    responses = items and [c for c in sheet.columns if matches(software.RESPONSE, c.name)]
+    if not responses:
+        return []
+    people = [c for c in sheet.columns if matches(PERSON, c.name) and c not in items]
+    roles = [
+        [column for column in found if matches(usual, column.name)] or found
+        for found, usual in [(people, "id"), (items, "item"), (responses, "resp")]
+    ]
+    if any(len(found) != 1 for found in roles):
+        raise ResponseError(
+            "This looks like a long table, with the columns {}. Call the person, item and "
+            "response columns id, item and resp, or name them in {long}.",
+            named(sheet.names),
+        )
+    return [found[0] for found in roles]
+
+
+def _in_order_seen(column: Column, same: Callable[[str], str]) -> tuple[list[str], np.ndarray]:
+    """The distinct texts as first spelt, and each cell's place among them."""
+    _, first = np.unique(column.index, return_index=True)
+    places: dict[str, tuple[int, str]] = {}
+    place_of = np.zeros(len(column.values), dtype=np.int32)
+    for cell in np.sort(first).tolist():
+        value = column.index[cell]
+        text = text_of(column.values[value])
+        if text in ("", "NA"):
+            raise ResponseError(
+                "Row {} has no {}. Fill it in, or remove the row.",
+                *(column.rows[cell], quoted(column.name)),
+            )
+        place_of[value] = places.setdefault(same(text), (len(places), text))[0]
+    return [text for _, text in places.values()], place_of[column.index]

@@ -1,9 +1,8 @@
 """Notes and refusals that can name either a Python argument or a control on a page."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Self
 
 ARGUMENTS = (
     "items exclude categories missing reverse group counts key encoding separator sheet header long"
@@ -14,6 +13,8 @@ ONLY_IN_PYTHON = {
     "or_exclude": ", or the other columns in `exclude=`",
     "or_counts": ", or name one that counts people in `counts=`",
 }
+# Each limit is well above real use. A workbook takes far longer to parse than text.
+MOST = {"cells": 10**8, "columns": 10**5, "bytes": 10**9, "bytes once it unpacks": 250_000_000}
 
 
 class Message(str):
@@ -31,7 +32,7 @@ class Message(str):
     template: str
     values: tuple[Any, ...]
 
-    def __new__(cls, template: str, *values: Any) -> Message:
+    def __new__(cls, template: str, *values: Any) -> Self:
         message = super().__new__(cls, template.format(*values, **IN_PYTHON, **ONLY_IN_PYTHON))
         message.template, message.values = template, values
         return message
@@ -78,3 +79,32 @@ def listed(texts: Iterable[str], most: int = 12) -> str:
 def named(texts: Iterable[str], most: int = 12) -> str:
     """The first few names or labels, quoted."""
     return listed(map(quoted, texts), most)
+
+
+@contextmanager
+def refusing(template: str, *values: Any) -> Iterator[None]:
+    """Turn another library's failure into a refusal, with that failure as its last value."""
+    try:
+        yield
+    except ResponseError:
+        raise
+    except Exception as error:  # a damaged file can fail anywhere in a parser
+        raise ResponseError(template, *values, getattr(error, "strerror", None) or error) from error
+
+
+def check_limit(unit: str, amount: float) -> None:
+    """Refuse too much of a unit."""
+    if amount > MOST[unit]:
+        raise ResponseError(
+            "The table has at least {:,.0f} {} and the limit is {:,}. Keep only the people (in "
+            "rows) and the items (in columns) that you need, in a CSV file.",
+            *(amount, unit, MOST[unit]),
+        )
+
+
+def check_size(rows: float, columns: int) -> None:
+    """Refuse a table with no cells, or too many."""
+    if not rows or not columns:
+        raise ResponseError("The table has {:g} rows and {} columns: it is empty.", rows, columns)
+    check_limit("cells", rows * columns)
+    check_limit("columns", columns)

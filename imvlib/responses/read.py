@@ -1,18 +1,21 @@
-"""The steps of reading, run in order."""
+"""The steps of reading, run in order, and a first look that stops halfway."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from imvlib.responses import behaviour, coding, files, people, roles
+from imvlib._checks import MOST_CATEGORIES
+from imvlib.responses import behaviour, coding, columns, files, roles
 from imvlib.responses.cells import as_labels, as_texts, key_of, positions_of
-from imvlib.responses.columns import Column, Sheet
+from imvlib.responses.columns import Column, Sheet, column_of, labels_in
 from imvlib.responses.data import Responses
-from imvlib.responses.layout import sheet_from_grid
-from imvlib.responses.long import widen
-from imvlib.responses.memory import sheet_from_labelled, sheet_from_memory
-from imvlib.responses.messages import Message, ResponseError, named
+from imvlib.responses.layout import sheet_from_grid, widen
+from imvlib.responses.messages import Message, ResponseError, named, quoted
+from imvlib.tables import Table, Tabular
+
+MOST_GROUPS_OFFERED = 12
 
 
 def read_responses(
@@ -82,11 +85,11 @@ def read_responses(
     >>> data.codes.tolist()
     [[0, 1], [2, -1], [1, 0]]
     """
-    table = sheet_of(source, encoding, separator, sheet, header, long)
+    table = _sheet_of(source, encoding, separator, sheet, header, long)
     if items is not None and table.origin == "array":
         _name_by_position(table, as_texts(items))
-    grouping = people.column_for(table, group, "group")
-    counting = people.column_for(table, counts, "counts")
+    grouping = _column_for(table, group, "group")
+    counting = _column_for(table, counts, "counts")
     taken = {c: role for c, role in [(grouping, "group"), (counting, "counts")] if c}
     _declare(table, categories, missing, key, taken)
     if header is None and table.origin == "file":
@@ -100,14 +103,14 @@ def read_responses(
         categories=scales[0],
         item_categories=scales,
         people=roles.people_in(table, [column for column in others if column not in taken]),
-        group=people.group_labels(grouping, table.notes) if grouping else None,
+        group=coding.group_labels(grouping, table.notes) if grouping else None,
         missing={column.name: list(column.missing) for column in chosen if column.missing},
         left_out=[*table.left_out, *(column.name for column in others)],
         reading_notes=table.notes,
     )
     if counting:
-        data = data.select(people=people.rows_counted(counting, len(chosen)))
-    data = data.score({column.name: column.right for column in chosen if column.right})
+        data = data.select(people=coding.rows_counted(counting, len(chosen)))
+    data = data.score({c.name: c.right for c in chosen if c.right is not None})
     _check_behaviour(data, chosen, are_named=items is not None)
     return data.reverse(reverse)
 
@@ -121,7 +124,7 @@ def as_responses(data: Any) -> Responses:
     return data if isinstance(data, Responses) else read_responses(data)
 
 
-def sheet_of(
+def _sheet_of(
     source: Any,
     encoding: str | None,
     separator: str | None,
@@ -134,9 +137,9 @@ def sheet_of(
         raise ResponseError("These responses are read already. Use their select method.")
     content, notes = files.content_of(source), list[Message]()
     if content is None:
-        return widen(sheet_from_memory(source, header), long)
-    if program := files.kind_of(content, files.LABELLED):
-        return widen(sheet_from_labelled(*files.labelled_data(content, program, encoding)), long)
+        return widen(columns.sheet_from_memory(source, header), long)
+    if (kind := files.kind_of(content)) in ("SPSS", "Stata"):
+        return widen(columns.sheet_from_labelled(content, str(kind), encoding), long)
     grid = files.grid_of(content, encoding, separator, sheet, notes)
     return widen(sheet_from_grid(grid, header, notes), long)
 
@@ -152,16 +155,32 @@ def _name_by_position(table: Sheet, names: list[str]) -> None:
             column.name = name
 
 
+def _column_for(table: Sheet, given: Any, argument: str) -> Column | None:
+    """The column that ``group`` or ``counts`` names, or else one made of the values given."""
+    if given is None:
+        return None
+    every, rows = [*table.columns, *table.background], len(table.columns[0].index)
+    names = [column.name for column in every]
+    if not np.ndim(given):
+        if given in table.left_out and given not in names:
+            raise ResponseError("{} differs between the rows of one person.", quoted(given))
+        return every[positions_of(given, names, argument)[0]]
+    if np.shape(given) != (rows,):
+        template = " must name a column, or give one value for each of the {} rows, not {}."
+        raise ResponseError("{" + argument + "}" + template, rows, len(given))
+    return column_of(argument, 0, given if np.ma.isMaskedArray(given) else np.array(given, object))
+
+
 def _declare(table: Sheet, categories: Any, missing: Any, key: Any, taken: Mapping) -> None:
     """Tell each column what was declared for it. One list is for all columns but those taken."""
-    columns = [*table.columns, *table.background]
+    every = [*table.columns, *table.background]
 
     def by_column(given: Any, argument: str) -> dict[Column, list[str]]:
         if not isinstance(given, Mapping):
             labels = as_labels(given)
-            return {c: labels for c in columns if given is not None and c not in taken}
-        places = positions_of(given, [column.name for column in columns], argument)
-        return dict(zip((columns[j] for j in places), map(as_labels, given.values()), strict=True))
+            return {c: labels for c in every if given is not None and c not in taken}
+        places = positions_of(given, [column.name for column in every], argument)
+        return dict(zip((every[j] for j in places), map(as_labels, given.values()), strict=True))
 
     lists = categories.values() if isinstance(categories, Mapping) else [categories]
     if any(isinstance(labels, set | frozenset) for labels in lists):
@@ -175,9 +194,7 @@ def _declare(table: Sheet, categories: Any, missing: Any, key: Any, taken: Mappi
         column.categories = labels
         column.is_item |= isinstance(categories, Mapping)
     for column, right in by_column(key, "key").items():
-        if len(right) != 1 or not right[0]:
-            raise ResponseError("{key} must give one right option for {}.", named([column.name]))
-        column.right, column.is_item = right[0], True
+        column.right, column.is_item = " or ".join(right), True  # scoring refuses all but one
 
 
 def _check_names_are_no_labels(table: Sheet) -> None:
@@ -208,3 +225,75 @@ def _check_behaviour(data: Responses, items: list[Column], are_named: bool) -> N
             "is out of place: list the whole scale in its true order in {categories}.",
             *(label, end, named(data.items[j] for j in places)),
         )
+
+
+@dataclass(frozen=True, repr=False)
+class Preview(Tabular):
+    """What a source holds, before any choice is made.
+
+    Attributes
+    ----------
+    columns : list of str
+        Everything that ``items`` could name.
+    items : list of str
+        The columns that look like the items.
+    labels : list of str
+        The responses in those: numbers in order, then words, whose order means nothing.
+    values : dict
+        The responses in each column, up to 500.
+    reasons : dict
+        Why each of the other columns does not look like an item.
+    groups : list of str
+        The columns that ``group`` could name, with 2 to 12 labels. Likely items come last.
+    long : list of str
+        The person and item columns, if the table seems to be long under other names.
+    """
+
+    columns: list[str]
+    items: list[str]
+    labels: list[str]
+    values: dict[str, list[str]]
+    reasons: dict[str, str]
+    groups: list[str]
+    long: list[str]
+
+    def table(self) -> Table:
+        """Each column, what it seems to be and its first values."""
+        rows = [[c, self.reasons.get(c, "item"), named(self.values[c], 6)] for c in self.columns]
+        return Table(["Column", "Looks like", "Values"], rows)
+
+
+def preview(
+    source: Any,
+    *,
+    encoding: str | None = None,
+    separator: str | None = None,
+    sheet: str | int | None = None,
+    header: bool | None = None,
+    long: Sequence[str] | None = None,
+) -> Preview:
+    """List a source's columns and labels. It refuses only a source with no readable table.
+
+    >>> seen = preview(b"id,Sleep,Mood\\n1,Mild,None\\n2,None,Mild")
+    >>> seen.items, seen.labels, seen.reasons
+    (['Sleep', 'Mood'], ['Mild', 'None'], {'id': 'identifier'})
+    """
+    table = _sheet_of(source, encoding, separator, sheet, header, long)
+    reasons = roles.non_items(table)
+    reasons |= roles.doubtful([column for column in table.columns if column not in reasons])
+    numeric = [c for c in table.columns if c not in reasons and not (c.is_item or c.is_unnamed)]
+    if numeric:
+        codes = np.array([column.codes(column.numbers[:MOST_CATEGORIES]) for column in numeric]).T
+        strangers = np.flatnonzero(behaviour.unrelated(codes))
+        reasons |= {numeric[j]: behaviour.UNRELATED for j in strangers}
+    likely = [column for column in table.columns if column not in reasons]
+    every = [*table.background, *reasons, *likely]
+    return Preview(
+        columns=table.names,
+        items=[column.name for column in likely],
+        labels=list(labels_in(likely).values()),
+        values={c.name: list(labels_in([c]).values()) for c in [*table.columns, *table.background]},
+        reasons={column.name: reason for column, reason in reasons.items()},
+        groups=[c.name for c in every if 2 <= len(c.answers) <= MOST_GROUPS_OFFERED],
+        long=[column.name for column in roles.seeming_roles(table)],
+    )

@@ -8,6 +8,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, permutations
 from statistics import median_low
 from typing import Any
 
@@ -16,13 +17,13 @@ import numpy as np
 from imvlib._checks import MOST_CATEGORIES
 from imvlib.responses import software
 from imvlib.responses.cells import Key, key_of, positions_of
-from imvlib.responses.columns import ENOUGH_ROWS, Column, Sheet
-from imvlib.responses.long import seeming_roles, tell_apart
+from imvlib.responses.columns import ENOUGH_ROWS, Column, Sheet, tell_apart
 from imvlib.responses.messages import Message, ResponseError, listed, named, quoted
 from imvlib.responses.software import matches
 
 DATE_OR_TIME = re.compile(r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}|\d:\d\d")
 LONGEST_USUAL_SCALE = 11  # 0 to 10
+MOST_COLUMNS = 12  # of a table that could be long without saying so
 
 
 def choose_items(
@@ -64,7 +65,7 @@ def choose_items(
 
 def _check_choice(sheet: Sheet, chosen: list[Column], pair: list[Column]) -> None:
     """Refuse to choose the items where that would be a guess."""
-    doubts = doubtful(unkeyed := [column for column in chosen if not column.right])
+    doubts = doubtful(unkeyed := [column for column in chosen if column.right is None])
     if len(unkeyed) < len(chosen):
         doubts = {column: "has no key" for column in unkeyed if not column.is_item} | doubts
     if pair and len(set(chosen) - set(pair)) == 1:
@@ -91,9 +92,8 @@ def refuse_doubtful(reasons: dict[Column, str], pair: Sequence[Column] = ()) -> 
 
 def non_items(sheet: Sheet) -> dict[Column, str]:
     """The columns that cannot be items, each with the reason."""
-    spread = Counter(key for column in sheet.columns for key in column.answers)
-    shared = {key for key, columns in spread.items() if columns > 1}
-    own = "|".join(program.columns for program in software.programs_behind(sheet.names))
+    shared = _shared(sheet.columns)
+    own = "|".join(program.columns for program in software.programs_behind([sheet.names]))
     reasons = {}
     for column in sheet.columns:
         if column.is_item:
@@ -108,6 +108,11 @@ def non_items(sheet: Sheet) -> dict[Column, str]:
         elif reason := _kind_of_text(column, shared):
             reasons[column] = reason
     return reasons
+
+
+def _shared(columns: Sequence[Column]) -> set[Key]:
+    spread = Counter(chain.from_iterable(column.answers for column in columns))
+    return {key for key, count in spread.items() if count > 1}
 
 
 def _is_identifier(column: Column, sheet: Sheet) -> bool:
@@ -130,10 +135,8 @@ def _is_identifier(column: Column, sheet: Sheet) -> bool:
 def _kind_of_text(column: Column, shared: set[Key]) -> str | None:
     """Why a column of words is no item: labels would recur, in it and in other columns."""
     words = [key for key in column.answers if isinstance(key, str)]
-    if (
-        column.share(words) <= 0.5
-        or column.share(map(key_of, column.categories or column.order)) > 0.5
-    ):
+    declared = map(key_of, column.categories or column.order)
+    if not words or column.share(words) <= 0.5 or column.share(declared) > 0.5:
         return None
     if all(DATE_OR_TIME.search(word) for word in words):
         return "dates or times"
@@ -166,8 +169,8 @@ def doubtful(columns: Sequence[Column]) -> dict[Column, str]:
 def _unlike_the_rest(columns: list[Column]) -> dict[Column, str]:
     numeric = [column for column in columns if column.share(column.numbers) >= 0.5]
     if 2 * len(numeric) < len(columns):
-        spread = Counter(key for column in columns for key in column.answers)
-        alone = [column for column in columns if all(spread[key] == 1 for key in column.answers)]
+        shared = _shared(columns)
+        alone = [column for column in columns if shared.isdisjoint(column.answers)]
         reasons = dict.fromkeys(alone if len(alone) < len(columns) else [], "shares no label")
         return reasons | dict.fromkeys(numeric, "holds numbers among columns of words")
     reasons = dict.fromkeys(set(columns) - set(numeric), "holds words among columns of numbers")
@@ -226,3 +229,20 @@ def _check_no_counts(sheet: Sheet, items: list[Column], are_named: bool) -> None
                 "{counts}. If it is an item, name the items in {items}.",
                 quoted(column.name),
             )
+
+
+def seeming_roles(sheet: Sheet) -> list[Column]:
+    """The person and item columns of a table that behaves like a long one, whatever its names.
+
+    Each of the two repeats its values, but no pair of them occurs twice.
+    """
+    rows, last = len(sheet.columns[0].index), sheet.columns[-1]
+    if last.is_item or last.is_unnamed or not 3 <= len(sheet.columns) <= MOST_COLUMNS:
+        return []
+    for person, item in permutations(sheet.columns, 2):
+        people, items = len(person.values), len(item.values)
+        many = people >= ENOUGH_ROWS or matches(software.PERSON, person.name)
+        repeat = 2 * max(people, items) <= rows <= people * items <= 10 * rows
+        if many and repeat and tell_apart(person, item):
+            return [person, item]
+    return []

@@ -10,21 +10,22 @@ from typing import NamedTuple
 
 
 class Program(NamedTuple):
-    sign: str  # found among the names, joined by semicolons, in this program's files
-    columns: str  # the names of its own columns
+    signs: list[str]  # found in each of its header rows; ";" joins cells and "^" starts the row
+    columns: str = ""  # what its last header row says above its own columns
     rows: tuple[tuple[str, str, str], ...] = ()  # a column, a cell in it, and what such a row is
+    names: str = ""  # the cells of that header row which name an item better than the first's
 
 
 PROGRAMS = {
     "any": Program(
-        "",
+        [".*"],
         r"(.* )?time ?stamp|(start|end|recorded|submit) ?date|(start|completion|last modified) time"
         r"|duration in seconds|ip address|(recipient )?(first|last) name|recipient email"
         r"|external reference|location (latitude|longitude|accuracy)|distribution channel"
         r"|user language|custom data \d+|redcap .*|lastpage|startlanguage",
     ),
     "Qualtrics": Program(
-        "response id",
+        ["response id"],
         "status|progress|finished|q recaptcha score",
         (
             ("response id", "response id", "as a second header"),
@@ -32,25 +33,30 @@ PROGRAMS = {
             ("distribution channel", "preview|test", "as previews"),
         ),
     ),
-    "REDCap": Program("record id|redcap [^;]*", "(.* )?complete"),
+    "Qualtrics, with tags": Program([".*", ".*", "import id qid.*"], "(?!import id qid).*"),
+    "Qualtrics, tags only": Program([".*", "import id qid.*"], "(?!import id qid).*"),
+    "older Qualtrics": Program(
+        ["^v1", "^response id"],
+        "response (id|set)|name|external data reference|(email|ip) address|status|finished"
+        "|(start|end) date",
+    ),
+    "SurveyMonkey": Program(["^respondent ?id", "^"], names="(?!(open ended )?response$).+"),
+    "REDCap": Program(["record id|redcap .*"], "(.* )?complete"),
     "LimeSurvey": Program(
-        "last ?page|start ?language",
+        ["last ?page|start ?language"],
         "last page|start language|seed|token|date (submitted|started|last action)|total time",
     ),
     "Canvas": Program(
-        "student;id;([^;]*;){0,4}section",
+        ["student;id;([^;]*;){0,4}section"],
         "section|sis .*|.*(current|final) (score|points|grade)",
         (("student", "points possible|student test|test student", "as Canvas's own"),),
     ),
     "Moodle": Program(
-        r"grade \d+ \d+",
+        [r"grade \d+ \d+"],
         r"grade \d+ \d+|state|status|surname|institution|department|time taken|duration",
         (("last name|surname", "(overall|group) average", "as averages"),),
     ),
 }
-QUALTRICS_TAG, QUALTRICS_QUESTION = '"ImportId"', re.compile(r'"ImportId": ?"QID')
-SURVEYMONKEY = re.compile(r"Respondent ?ID")
-NO_SUBQUESTION = ("", "Response", "Open-Ended Response")
 
 _WHO = "person|subject|subj|participant|respondent|student|patient|examinee|user|case|record"
 IDENTIFIER = rf"(\w+ ){{0,2}}(id|uuid)|({_WHO}|response|resp)(id| no| number| code)|unnamed 0"
@@ -76,11 +82,16 @@ def words(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def matches(pattern: str, name: str) -> bool:
-    """Whether a name fits one of the patterns above."""
-    return re.fullmatch(pattern, words(name)) is not None
+    """Whether a name fits one of the patterns above. Nothing fits the empty one."""
+    return bool(pattern) and re.fullmatch(pattern, words(name)) is not None
 
 
-def programs_behind(names: Sequence[str]) -> list[Program]:
-    """The programs whose signs are among these column names."""
-    header = ";".join(["", "", *map(words, names), ""])
-    return [program for program in PROGRAMS.values() if re.search(f";({program.sign});", header)]
+def programs_behind(top: Sequence[Sequence[str]]) -> list[Program]:
+    """The programs whose headers these rows begin with."""
+    rows = [";".join(map(words, row)) for row in top]
+
+    def is_found(signs: list[str]) -> bool:
+        pairs = zip(signs, rows, strict=False)
+        return all(re.search(f"(^|;)({sign})(;|$)", row) for sign, row in pairs)
+
+    return [p for p in PROGRAMS.values() if len(p.signs) <= len(rows) and is_found(p.signs)]

@@ -93,6 +93,15 @@ def test_older_qualtrics(rows, codes, saved):
     assert_array_equal(read_responses(saved(top + body)).codes, codes)
 
 
+@pytest.mark.parametrize("wording", [[], [["Arm", "Slept?", "Ate?", "Tired?", "Low?"]]])
+def test_qualtrics_tags_mark_its_embedded_data(rows, codes, saved, wording):
+    tags = [f'{{"ImportId":"{tag}"}}' for tag in ["arm", "QID1", "QID2_1", "QID2_2", "QID3"]]
+    body = [[i % 4 + 1, *row] for i, row in enumerate(rows[1:])]
+    data = read_responses(saved([["arm", *rows[0]], *wording, tags, *body]))
+    assert_array_equal(data.codes, codes)
+    assert data.left_out == ["arm"]
+
+
 def test_long_table_with_gaps_and_two_spellings():
     data = read_responses(b"id,item,resp\nb,Mood,1\na,Sleep,2\na,MOOD,3\nc,Sleep,NA")
     assert (data.people, data.items) == (["b", "a", "c"], ["Mood", "Sleep"])

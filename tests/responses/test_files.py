@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from numpy.testing import assert_array_equal
 
-from imvlib.responses import ResponseError, limits, read_responses, sheet_names
+from imvlib.responses import ResponseError, messages, read_responses, sheet_names
 from tests.workbooks import workbook
 
 ITEMS = ["Sleep", "Appetite", "Energy", "Mood"]
@@ -146,6 +146,19 @@ def test_comments_do_not_decide_the_separator(beside, codes, saved, delimiter, r
     assert_array_equal(read_responses(content).codes, codes)
 
 
+@pytest.mark.parametrize("delimiter", "; \t")
+@pytest.mark.parametrize("people", [5, 60])
+def test_decimal_commas_under_a_title(rows, codes, saved, delimiter, people):
+    body = [[f"{cell},0" if cell else "NA" for cell in row] for row in rows[1 : people + 1]]
+    content = b"Wellbeing\n" + saved([rows[0], *body], delimiter=delimiter)
+    assert_array_equal(read_responses(content, categories=[1, 2, 3, 4]).codes, codes[:people])
+
+
+def test_a_footer_that_holds_the_separator_is_no_person(beside, codes, saved):
+    content = saved(beside("id", lambda i, _: f"p{i}", first=True)) + b"Note: wave 1, March\n"
+    assert_array_equal(read_responses(content).codes, codes)
+
+
 def test_ragged_rows(rows, saved):
     short = read_responses(saved([*rows[:3], ["1", "2"], *rows[3:]]))
     assert short.codes[2].tolist() == [0, 1, -1, -1]
@@ -160,11 +173,18 @@ def test_an_unclosed_quotation_mark_swallows_nobody(beside, saved):
         read_responses(content.replace(b"QUOTE", b'"so tired'))
 
 
+@pytest.mark.parametrize("lines", ['"so,1,2\nok,2,1\n"so,1,1', '"so,1,"2"\nok,2,1'])
+def test_unclosed_quotation_marks_do_not_close_each_other(lines):
+    with pytest.raises(ResponseError, match=r"Line 3.*quotation mark"):
+        read_responses(f"Comments,A,B\nok,1,2\n{lines}\nok,2,2".encode())
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         (b"", "empty"),
         (b"Sleep,Mood\n", "no responses"),
+        pytest.param(b'"' + b"a," * 10**5, "quotation mark", id="one long quotation"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", r"\.xls"),
         (b"$FL2@(#) IBM", "SPSS"),
         (b"PK\x03\x04 cut short", "no readable .xlsx"),
@@ -195,8 +215,8 @@ def test_several_tables_need_a_choice(rows):
 
 
 def test_limits(rows, saved, monkeypatch):
-    monkeypatch.setitem(limits.MOST, "cells", 200)
-    monkeypatch.setitem(limits.MOST, "bytes once it unpacks", 100_000)
+    monkeypatch.setitem(messages.MOST, "cells", 200)
+    monkeypatch.setitem(messages.MOST, "bytes once it unpacks", 100_000)
     for content in [saved(rows), workbook(Data=rows)]:
         with pytest.raises(ResponseError, match="limit is 200"):
             read_responses(content)
