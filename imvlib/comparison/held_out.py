@@ -54,8 +54,10 @@ def model_predictions(
         held = folds.dealt == fold
         em = EM.of(sample, without(sample.data.codes, held))
         guide = sample.parameters_of(guides[fold]) if guides else guide
-        if last is None or em.empty.any():
-            fit = em.best([guide] if guides and not em.empty.any() else [], tolerance=TOLERANCE)
+        # What the responses say nothing of would stay as the last fold left it, which is a leak.
+        is_sparse = em.empty.any() or any(each.codes.max() < 0 for each in em.patterns)
+        if last is None or is_sparse:
+            fit = em.best([guide] if guides and not is_sparse else [], tolerance=TOLERANCE)
         else:
             # Set out from the last fold's estimates, moved as far as the guide's have moved.
             summit, move = last.summit, guide - last_guide
@@ -85,6 +87,7 @@ def _predict(out: dict[int, Floats], held: Flags, fit: Calibration, plug_in: boo
     is_wanted = np.any([held[:, j] for j in out], axis=0)
     for g, (rows, cells) in enumerate(zip(sample.rows.values(), sample.cells, strict=True)):
         people = np.arange(len(held))[rows][is_wanted[rows]]
+        sharing = (cells == cells[:, None]).sum(axis=0)  # a fixed item merges a new category
         hidden = by_item(held, people)
         training = without(by_item(sample.data.codes, people), hidden)
         for block in posteriors(log_chances[cells], log_weights[g], training):
@@ -97,7 +100,7 @@ def _predict(out: dict[int, Floats], held: Flags, fit: Calibration, plug_in: boo
                     own = own[cells[:, j] // len(sample.columns)] * (cells[:, [j]] >= 0)
                 else:
                     own = chances[cells[:, j]] @ posterior.take(at, axis=0).T
-                predicted[:, people[block.people][at]] = own
+                predicted[:, people[block.people][at]] = own / sharing[:, [j]]
 
 
 def function_predictions(

@@ -167,7 +167,7 @@ def _standardized_gaps(
     system = np.column_stack([observed - expected, changes]) * np.sqrt(n)
     # NumPy cannot divide by a Cholesky factor, but the factor of this matrix holds the quotient.
     bordered = np.block([[covariance, system], [system.T, 1e100 * np.eye(len(system.T))]])
-    return np.linalg.cholesky(bordered)[len(system) :, : len(system)].T
+    return np.linalg.cholesky(bordered)[len(system) :, : len(system)].T.copy()
 
 
 def _derivatives(

@@ -78,7 +78,7 @@ def climb(
         safe = layout.longest_step(parameters, step)
         small = np.inf if is_newton else max(SMALL_GAIN, tolerance * abs(point.loglik))
         if settled := gain < NO_GAIN or (length < SMALL_STEP and gain < small):
-            if length < SMALL_STEP:  # so short a step is taken on trust
+            if length < SMALL_STEP:  # its forecast gain is trusted, which saves an E-step
                 point = point._replace(
                     parameters=parameters + safe * step, loglik=point.loglik + gain
                 )

@@ -51,6 +51,7 @@ def e_step(patterns: Patterns, log_curves: Floats, log_weights: Floats) -> tuple
         n = patterns.people[block.people]
         chose = indicators(patterns.codes[:, block.people], len(log_curves)).reshape(-1, len(n))
         loglik += n @ block.loglik
+        # A posterior is joint / total. Dividing the counts instead saves a pass over the nodes.
         responses += add_chosen(chose, n / block.total, block.joint).reshape(responses.shape)
         people += n / block.total @ block.joint
     return loglik, responses, people
@@ -72,9 +73,9 @@ def add_chosen(chose: Flags, weights: Floats, rows: Floats) -> Floats:
 def m_step(
     layout: Layout, parameters: Floats, curves: Link, counts: Floats, powers: Floats
 ) -> tuple[float, Floats, Floats]:
-    """What one Newton step on Σ counts · log P needs, item by item.
+    """Set up the M-step, a Newton step on Σ counts · log P, for `newton_step` to take.
 
-    That is the log of any prior, the gradient, and each item's curvature (minus its Hessian).
+    It needs the log of any prior, the gradient, and each item's curvature (minus its Hessian).
     """
     first, second = curves.derivatives(counts, powers)
     # The chain rule: a logit changes with its slope by θ, and with its intercept by 1.
@@ -153,6 +154,7 @@ class EM:
         """One E-step, and the M-step that would follow it."""
         layout, population = self.layout, self.layout.population(parameters)
         curves, log_weights = layout.curves(parameters, grid.terms), grid.log_weights(population)
+        # Each group looks up its own version of each item, and adds its counts to that version's.
         log_curves = by_cell(curves.log_probabilities)
         loglik, counts, people = 0.0, np.zeros_like(log_curves), np.empty_like(log_weights)
         for g, (patterns, cells) in enumerate(zip(self.patterns, self.sample.cells, strict=True)):

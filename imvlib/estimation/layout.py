@@ -15,7 +15,7 @@ import numpy as np
 from imvlib._checks import Flags, Floats, Ints
 from imvlib.estimation.model import Model, can_draw, items_by_trait
 from imvlib.items import Item, Keying, Loading, Nominal
-from imvlib.items.links import Link
+from imvlib.items.links import Cumulative, Link
 from imvlib.responses import ResponseError, Responses
 from imvlib.scales.answers import places_in
 from imvlib.scales.population import EVERYONE, Group, rows_by_group
@@ -36,7 +36,8 @@ USUAL_CORRELATION, WEAK_CORRELATION = 0.5, 0.1  # of an item with ability
 class Layout:
     """The vector holds a row of parameters for each item, and then a row for each group.
 
-    An item's row is its intercepts, and then its slopes on each trait.
+    An item's row is its intercepts, and then its slopes on each trait. For a GRM of three
+    categories it is (c₁, c₂, a), which ``matrix`` turns into the logits' (a, c₁) and (a, c₂).
     """
 
     model: Model
@@ -273,9 +274,13 @@ class Sample:
             if item is None or list(item.categories) != column.categories:
                 continue
             own = item.coefficients
+            if not column.fixed and item.link is Cumulative and len(set(own[:, -1])) < len(own):
+                continue  # no search can part two equal thresholds
             if can_draw(layout.model, item) and own.shape[1] == coefficients.shape[2]:
                 coefficients[: len(own), c] = own
-                coefficients[len(own) :, c, :-1] = own[-1, :-1] * (not layout.model.style)
+                coefficients[len(own) :, c, :-1] = own[-1, :-1] * (
+                    [1, 0] if layout.model.style else 1
+                )
                 coefficients[len(own) :, c, -1] = ABSENT * np.arange(len(own), len(coefficients))
         for row, label in zip(population, self.rows, strict=True):
             if label in groups and np.size(first.mean) == layout.n_traits:

@@ -20,7 +20,7 @@ from imvlib.items import Nominal
 from imvlib.responses import ResponseError, Responses, read_responses
 from imvlib.responses.messages import named
 from imvlib.scales import Abilities, Group, Reliability, Scale
-from imvlib.scales.answers import item_codes
+from imvlib.scales.answers import item_codes, places_in
 from imvlib.scales.population import MOST_POINTS, REACH, Grid
 from imvlib.scales.scoring import eap, loglik_of
 from imvlib.tables import Table
@@ -68,6 +68,8 @@ def fit_scale(
     array([ 1.2, -2.4, -0.7,  1.8])
     """
     model, grid = Model.of(model), None
+    if start is not None and not isinstance(start, Scale):
+        raise ValueError(f"start is {start!r}; give a Scale, such as an earlier fit.")
     if grid_points is not None:
         n_traits = len(model.trait_names)
         count = whole_number(grid_points, "grid_points", 5, MOST_POINTS[n_traits])
@@ -232,7 +234,14 @@ def notes_for(data: Responses, models: list[Model]) -> list[str]:
     ordered = [model for model in models if model.kind.item is not Nominal]
     parts = [part for model in ordered for part in _by_trait(data, model)]
     keying = [note for part in parts for note in part.keying_notes]
-    return list(dict.fromkeys([*data.coding_notes, *keying]))
+    merged = [
+        f"{note}, so the fixed items' log-likelihood cannot be set beside a free fit's."
+        for model in models
+        for j, name in enumerate(data.items)
+        if model.fixed and name in model.fixed.items and name not in model.free
+        for note in places_in(model.fixed.items[name], data, j)[1].values()
+    ]
+    return list(dict.fromkeys([*data.coding_notes, *keying, *merged]))
 
 
 def sample_for(data: Responses, model: Model, pooled: bool = False) -> Sample:

@@ -17,6 +17,7 @@ from imvlib._checks import Flags, Floats, Ints
 # exp() of this is far from overflow, and a probability of exp(-300) is 0 to any purpose.
 LARGEST_LOGIT = 300.0
 SMALLEST_PROBABILITY = 1e-300
+NARROWEST = 1e-100  # stands in for the gap between two equal thresholds
 # σ(1.7 z) is close to the normal curve, in which slopes follow from correlations.
 NORMAL_TO_LOGISTIC = 1.7
 
@@ -176,8 +177,9 @@ class Cumulative(Link):
             counts[1:], counts[1:] + counts[:-1], *self.chances, powers
         )
         # The third pushes apart the two thresholds around each middle category.
-        push = (counts[1:-1] @ powers) * (1 / self.width - 1)
-        stiffness = push / self.width
+        width = np.maximum(self.width, NARROWEST)
+        push = (counts[1:-1] @ powers) * (1 / width - 1)
+        stiffness = push / width
         gradient[:-1] += push
         gradient[1:] -= push
         for k, spring in enumerate(stiffness):
@@ -189,7 +191,7 @@ class Cumulative(Link):
     @staticmethod
     def longest_step(intercepts: Floats, change: Floats) -> Floats:
         # Thresholds must stay in order, so one step may close at most nine tenths of a gap.
-        closed = (change[1:] - change[:-1]) / (intercepts[:-1] - intercepts[1:])
+        closed = (change[1:] - change[:-1]) / (intercepts[:-1] - intercepts[1:] + NARROWEST)
         return 0.9 / closed.max(axis=0, initial=0.9)
 
 

@@ -210,9 +210,11 @@ class Item:
         return cls.from_logits(*mirt.from_mirt(cls.mirt_itemtype, coefficients))
 
     @classmethod
-    def from_logits(cls, slopes: Floats, intercepts: Floats, **labels: Any) -> Self:
-        """The item with these `logits`, and any ``categories``, ``keying`` and ``loading``."""
-        return cls(*cls.arguments_from_logits(slopes, intercepts), **labels)
+    def from_logits(
+        cls, slopes: Floats, intercepts: Floats, categories: Sequence[str] = (), **more: Any
+    ) -> Self:
+        """The item with these `logits` and ``categories``, and any ``keying`` and ``loading``."""
+        return cls(*cls.arguments_from_logits(slopes, intercepts), categories=categories, **more)
 
     @staticmethod
     def arguments_from_logits(slopes: Floats, intercepts: Floats) -> Any:

@@ -68,10 +68,7 @@ class Scale(Tabular):
             raise ValueError("Some items have a loading on two traits, so all of them need one.")
         traits = ("θ", "η") if any(two) and len(self.traits) != 2 else tuple(self.traits)
         standard = Group(np.zeros(2), np.ones(2)) if any(two) else Group()
-        groups = {
-            label: replace(group, items=_own_items(group.items or {}, items))
-            for label, group in (self.groups or {EVERYONE: standard}).items()
-        }
+        groups = _with_items(self.groups or {EVERYONE: standard}, items)
         if {len(traits), *(np.size(group.mean) for group in groups.values())} != {1 + any(two)}:
             raise ValueError(
                 f"The items have {1 + any(two)} trait(s), unlike {traits} or {groups}."
@@ -452,13 +449,15 @@ def _with_keying(
     return items, labels
 
 
-def _own_items(own: dict[str, Item], items: dict[str, Item]) -> dict[str, Item]:
-    """A group's items: the scale's, but for its ``own`` versions, which are keyed like them."""
-    versions = {name: own.get(name, item) for name, item in items.items()}
-    return {
-        name: item if item.keying else replace(item, keying=items[name].keying)
-        for name, item in versions.items()
-    }
+def _with_items(groups: dict[str, Group], items: dict[str, Item]) -> dict[str, Group]:
+    """Each group with the scale's items, but for those on which the groups differ."""
+    versions = {label: dict(items) for label in groups}
+    for name, item in items.items():
+        own = {label: (group.items or {}).get(name) for label, group in groups.items()}
+        for label, version in own.items() if len(set(own.values())) > 1 else ():
+            if version and version is not item:
+                versions[label][name] = replace(version, keying=item.keying)
+    return {label: replace(group, items=versions[label]) for label, group in groups.items()}
 
 
 def _merged_in_order(lists: list[list[str]]) -> list[str]:

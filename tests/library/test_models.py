@@ -23,6 +23,7 @@ from imvlib import (
     fit_scale,
     load_scale,
 )
+from imvlib.estimation.layout import Sample
 
 NAMES = [f"Item {j}" for j in range(1, 9)]
 GRADED = [GRM(1.2 + j / 8, np.array([-1.2, 0, 1]) + (j % 3 - 1) / 3) for j in range(8)]
@@ -277,3 +278,48 @@ def test_probabilities_and_codes_count_every_category_on_offer():
     assert_allclose(
         fit.probabilities(0)[0, 0], np.insert(fit.items["Item 1"].probabilities(0), 1, 0)
     )
+
+
+def test_a_style_model_gets_its_parameters_back_from_an_item_that_lacks_a_category():
+    data = drawn(TRUTHS["style"][0], 900)
+    codes = data.codes.copy()
+    codes[codes[:, 1] == 1, 1] = 2
+    fit = fit_scale(replace(data, codes=codes), Model("gpcm", style="extreme"))
+    assert fit_scale(fit.data, fit.specification, start=fit).loglik == pytest.approx(fit.loglik)
+    sample = Sample.of(fit.data, fit.specification)
+    again = sample.item(sample.parameters_of(fit.groups), 1)
+    assert_allclose(again.parameters, fit.items["Item 2"].parameters)
+
+
+def test_a_group_that_is_all_in_one_fold_is_predicted_without_its_own_responses():
+    is_b = np.arange(200)[:, None] >= 100
+    folds = np.where(is_b, 3, np.indices(DATA.codes.shape).sum(axis=0) % 4)
+    changed = replace(DATA, codes=np.where(is_b, 3 - DATA.codes, DATA.codes))
+    models = {"groups": Model(groups=True)}
+    each = [
+        compare(data, models, folds).predictions("groups", "Item 1") for data in (DATA, changed)
+    ]
+    assert_allclose(each[0][100:], each[1][100:], atol=1e-3)
+
+
+def test_a_category_new_to_a_fixed_item_is_noted_and_shares_its_neighbours_chance():
+    codes = DATA.codes.copy()
+    codes[:, 0] = codes[:, 0].clip(0, 2)
+    model = Model(fixed=fit_scale(replace(DATA, codes=codes)))
+    assert "'3' on 'Item 1' is new to the scale" in repr(fit_scale(DATA, model))
+    chances = compare(DATA, {"fixed": model}).held_out["Item 1"].chances["fixed"]
+    assert_allclose(chances.sum(axis=0), 1, atol=1e-6)
+
+
+def test_equal_thresholds_can_be_fixed_or_started_from():
+    merged = Scale([GRM(1.5, [-1, 0, 0]), *GRADED[1:]])
+    fit = fit_scale(drawn(merged, 800), Model(fixed=merged.select(NAMES[:3])))
+    assert fit.converged and abs(fit.groups["all"].mean) < 0.15
+    assert fit_scale(DATA, start=merged).loglik == pytest.approx(fit_scale(DATA).loglik, abs=0.01)
+
+
+def test_a_scale_with_a_field_replaced_scores_with_it():
+    plain = Scale(GRADED[:2])
+    turned, other = replace(plain, reversed=["Item 1"]), replace(plain, items=GRADED[2:4])
+    assert turned.abilities([[0, 0]]).mean == plain.abilities([[3, 0]]).mean
+    assert other.abilities([[0, 0]]).mean == Scale(GRADED[2:4]).abilities([[0, 0]]).mean
