@@ -62,6 +62,12 @@ def finite(values: ArrayLike, name: str, *dimensions: int) -> Floats:
     return array
 
 
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """The same array, which can no longer be changed."""
+    array.flags.writeable = False
+    return array
+
+
 def whole_number(value: Any, name: str, least: int, most: int) -> int:
     """``value`` as an int from ``least`` to ``most``."""
     if not isinstance(value, Real) or not least <= float(value) <= most or float(value) % 1:

@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from imvlib._checks import MOST_CATEGORIES, Floats, Seed, finite, one_of, random_generator
+from imvlib._checks import (
+    MOST_CATEGORIES,
+    Floats,
+    Seed,
+    finite,
+    one_of,
+    random_generator,
+    read_only,
+)
 from imvlib.charts import Chart
 from imvlib.items import links, mirt
 from imvlib.responses import Responses
@@ -100,8 +108,7 @@ class Item:
     def __post_init__(self) -> None:
         kept = vars(self)  # the one way to fill in a frozen dataclass
         for name, dimensions in self.dimensions.items():
-            value = finite(kept[name], name, *dimensions).copy()
-            value.flags.writeable = False
+            value = read_only(finite(kept[name], name, *dimensions).copy())
             kept[name] = value if value.ndim else float(value)
         self._check()
         count = self.n_categories
@@ -139,9 +146,7 @@ class Item:
             trait, a2, scores = self.loading
             steps = np.arange(len(columns[0]))[::-1] >= self.link.extra_logits
             columns.insert(1 - trait, (a2 or 0) * (np.diff(scores) if scores else steps))
-        coefficients = np.array(columns).T
-        coefficients.flags.writeable = False
-        return coefficients
+        return read_only(np.array(columns).T)
 
     @property
     def parameters(self) -> Floats:

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from imvlib._arrays import read_only
-from imvlib._checks import EMPTY
+from imvlib._checks import EMPTY, read_only
 from imvlib.responses.cells import key_of, positions_of, text_of
 from imvlib.responses.messages import Message, ResponseError, listed, named, quoted, refusing
 from imvlib.tables import Table, Tabular

@@ -9,14 +9,13 @@ import pytest
 import imvlib
 
 PACKAGE = Path(imvlib.__file__).parent
-FOUNDATIONS = {"_arrays", "_checks", "tables", "charts"}
+FOUNDATIONS = {"_checks", "tables", "charts"}
 MAY_IMPORT = {
-    "_arrays": set(),
     "_checks": set(),
     "tables": set(),
     "charts": {"tables"},
     "explore": {"charts", "tables"},
-    "responses": {"_arrays", "_checks", "tables"},
+    "responses": {"_checks", "tables"},
     "datasets": {"responses"},
     "items": FOUNDATIONS | {"responses"},
     "imv": FOUNDATIONS,
