@@ -17,7 +17,7 @@ from imvlib.estimation.layout import Sample
 from imvlib.estimation.model import Model, require_fittable
 from imvlib.estimation.standard_errors import covariance_of, delta_method
 from imvlib.items import Nominal
-from imvlib.responses import ResponseError, Responses, read_responses
+from imvlib.responses import ResponseError, Responses, as_responses
 from imvlib.responses.messages import named
 from imvlib.scales import Abilities, Group, Reliability, Scale
 from imvlib.scales.answers import item_codes, places_in
@@ -76,7 +76,7 @@ def fit_scale(
         spacing = np.full(n_traits, 2 * REACH / (count - 1))
         grid = Grid.over(np.zeros((1, 2 * n_traits + 1)), spacing)
     with long_run(progress) as report:
-        data = data if isinstance(data, Responses) else read_responses(data)
+        data = as_responses(data)
         em = EM.of(sample := sample_for(data, model), data.codes)
         starts = [sample.parameters_of(start.groups, sample.starts(em.counts)[0])] if start else []
         found = em.best(starts, grid=grid, refine=not grid, progress=report)
