@@ -83,22 +83,28 @@ def compare(
         fitted = {name: Model.of(m, "models") for name, m in named.items() if not callable(m)}
         samples = {name: sample_for(split.data, m, pooled=True) for name, m in fitted.items()}
         items = [HeldOutItem.of(split.data, j) for j in range(len(data.items))]
-        problems, first_fits = [], dict[str, Any]()
+        # Models that differ only in their groups have much the same estimates: the first guides.
+        kin = {name: repr(replace(m, groups=False, free=())) for name, m in fitted.items()}
+        problems, guides = [], dict[str, Any]()
         for done, (name, model) in enumerate(named.items()):
             share = partial(_report_share, report, name, done, len(named))
             if name in fitted:
-                # Models that differ only in their groups have much the same estimates.
-                kin = repr(replace(fitted[name], groups=False, free=()))
-                guides = as_guides(first_fits.get(kin, []))
                 predictions, fits = model_predictions(
-                    samples[name], split, range(len(items)), share, guides, plug_in
+                    samples[name],
+                    split,
+                    range(len(items)),
+                    share,
+                    guides.get(kin[name], ()),
+                    plug_in,
                 )
-                first_fits.setdefault(kin, fits)
+                if list(kin.values()).count(kin[name]) > 1:
+                    guides.setdefault(kin[name], as_guides(fits))
                 problems += [
                     f"{name} had no maximum without fold {fold}: {'; '.join(fit.problems)}."
                     for fold, fit in zip(split.names, fits, strict=True)
                     if fit.problems
                 ]
+                del fits
             else:
                 predictions = function_predictions(model, data, split, share)
             for item, chances in zip(items, predictions, strict=True):

@@ -16,6 +16,8 @@ from imvlib.scales.population import Group, by_item, posteriors
 
 # A fold's estimates serve only to predict, for which they need fewer digits than a report does.
 TOLERANCE = 1e-7
+# Only for speed: beyond this many responses, expected counts are added up in single precision.
+MANY_RESPONSES = 100_000
 
 
 def without(codes: Ints, held: Flags) -> Ints:
@@ -48,11 +50,12 @@ def model_predictions(
     layout, fits, last = sample.layout, [], None
     guide: Floats = np.zeros(len(layout.free))
     last_guide = guide
+    precision = np.float32 if folds.dealt.size > MANY_RESPONSES else np.float64
     out = np.zeros((len(items), sample.cells.shape[1], len(folds.people)), dtype=np.float32)
     for fold in range(count := len(folds.names)):
         progress(fold / count, f"fold {fold + 1} of {count}")
         held = folds.dealt == fold
-        em = EM.of(sample, without(sample.data.codes, held))
+        em = EM.of(sample, without(sample.data.codes, held), precision)
         guide = sample.parameters_of(guides[fold]) if guides else guide
         # What the responses say nothing of would stay as the last fold left it, which is a leak.
         is_sparse = em.empty.any() or any(each.codes.max() < 0 for each in em.patterns)

@@ -31,6 +31,7 @@ from imvlib.scales.population import Grid, by_item, distinct, greatest_precision
 
 # Keeps a Newton step defined along a direction in which the likelihood is flat.
 RIDGE = 1e-10
+NEGLIGIBLE = 1e-30  # keeps counts clear of the tiniest numbers, on which some processors crawl
 MOST_GRIDS = 6
 
 
@@ -51,9 +52,12 @@ def e_step(patterns: Patterns, log_curves: Floats, log_weights: Floats) -> tuple
         n = patterns.people[block.people]
         chose = indicators(patterns.codes[:, block.people], len(log_curves)).reshape(-1, len(n))
         loglik += n @ block.loglik
-        # A posterior is joint / total. Dividing the counts instead saves a pass over the nodes.
-        responses += add_chosen(chose, n / block.total, block.joint).reshape(responses.shape)
-        people += n / block.total @ block.joint
+        # Each pattern's people, shared out over the nodes by its posterior.
+        shared = np.empty(block.joint.shape, dtype=n.dtype)
+        np.multiply(block.joint, (n / block.total)[:, None], out=shared)
+        shared += NEGLIGIBLE
+        responses += add_chosen(chose, shared).reshape(responses.shape)
+        people += np.ones_like(n) @ shared
     return loglik, responses, people
 
 
@@ -63,11 +67,11 @@ def by_cell(curves: Floats) -> Floats:
     return np.concatenate([rows, np.zeros_like(rows[:1])])
 
 
-def add_chosen(chose: Flags, weights: Floats, rows: Floats) -> Floats:
-    """For each line of ``chose``, the weighted sum of the rows that it picks."""
+def add_chosen(chose: Flags, rows: Floats) -> Floats:
+    """For each line of ``chose``, the sum of the rows that it picks."""
     if sys.platform == "emscripten":  # the browser has no quick matrix product, so it skips the 0s
-        return np.array([np.einsum("i,ij", weights[x], rows.compress(x, axis=0)) for x in chose])
-    return (chose * weights) @ rows
+        return np.array([np.einsum("ij->j", rows.compress(each, axis=0)) for each in chose])
+    return chose.astype(rows.dtype) @ rows
 
 
 def m_step(
@@ -130,10 +134,10 @@ class EM:
     most_answered: int
 
     @classmethod
-    def of(cls, sample: Sample, codes: Ints) -> EM:
-        """For these responses (people, items)."""
+    def of(cls, sample: Sample, codes: Ints, precision: type = np.float64) -> EM:
+        """For these responses (people, items). Expected counts are added up in this precision."""
         found = (distinct(by_item(codes, rows)) for rows in sample.rows.values())
-        patterns = [Patterns(own, 1.0 * np.bincount(of_person)) for own, of_person in found]
+        patterns = [Patterns(own, np.bincount(which).astype(precision)) for own, which in found]
         counts = np.zeros(sample.sizes.max() * len(sample.columns) + 1)
         for (own, people), cells in zip(patterns, sample.cells, strict=True):
             np.add.at(counts, cells, np.einsum("kjn,n->kj", indicators(own, len(cells)), people))

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from imvlib import GRM, PCM, Responses, Scale, _checks, compare, imv_binary, imv_pairwise
+from imvlib.comparison import held_out
 
 KINDS = ["thresholded", "pairwise"]
 POLYTOMOUS = ["grm", "gpcm", "pcm", "rsm", "sequential", "nominal"]
@@ -51,6 +52,15 @@ def test_the_generating_model_is_preferred(kind, true, other, n_items):
         result = compare(Scale(items).simulate(rng.normal(size=2500), rng))
         values.append([result.imv(other, true, each).value for each in KINDS])
     assert (np.mean(values, axis=0) > 0).all()
+
+
+def test_the_single_precision_of_a_large_sample_changes_no_prediction(real, monkeypatch):
+    def predictions():
+        return compare(real["bfi_neuroticism"]).predictions("gpcm", "N1")
+
+    double = predictions()
+    monkeypatch.setattr(held_out, "MANY_RESPONSES", 0)
+    assert_allclose(predictions(), double, atol=1e-5)
 
 
 def test_a_fold_without_a_maximum_is_named(science):

@@ -23,10 +23,10 @@ def test_posteriors_are_bayes_rule_however_the_items_are_bundled(people, items):
 
 def test_the_browsers_sum_of_chosen_rows_is_the_matrix_product(monkeypatch):
     rng = np.random.default_rng(0)
-    chose, weights, rows = rng.random((7, 20)) < 0.3, rng.random(20), rng.normal(size=(20, 400))
+    chose, rows = rng.random((7, 20)) < 0.3, rng.normal(size=(20, 400))
     chose[3] = False  # a category that nobody in the block chose
     monkeypatch.setattr(em, "sys", SimpleNamespace(platform="emscripten"))
-    assert_allclose(em.add_chosen(chose, weights, rows), (chose * weights) @ rows, atol=1e-12)
+    assert_allclose(em.add_chosen(chose, rows), chose @ rows, atol=1e-12)
 
 
 @pytest.mark.parametrize(("people", "items"), [(1, 1), (400, 3), (50, 70)])
