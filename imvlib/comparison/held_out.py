@@ -89,20 +89,20 @@ def _predict(out: dict[int, Floats], held: Flags, fit: Calibration, plug_in: boo
     chances, log_chances = by_cell(curves.probabilities), by_cell(curves.log_probabilities)
     is_wanted = np.any([held[:, j] for j in out], axis=0)
     for g, (rows, cells) in enumerate(zip(sample.rows.values(), sample.cells, strict=True)):
-        people = np.arange(len(held))[rows][is_wanted[rows]]
+        people = np.arange(len(held))[rows].compress(is_wanted[rows])
         sharing = (cells == cells[:, None]).sum(axis=0)  # a fixed item merges a new category
         hidden = by_item(held, people)
         training = without(by_item(sample.data.codes, people), hidden)
         for block in posteriors(log_chances[cells], log_weights[g], training):
-            posterior = block.joint / block.total[:, None]
             for j, predicted in out.items():
                 (at,) = hidden[j, block.people].nonzero()
+                joint, total = block.joint.take(at, axis=0).T, block.total[at]
                 if plug_in:
-                    means, c = terms @ posterior[at].T, sample.column_of[g, j]
+                    means, c = terms @ joint / total, sample.column_of[g, j]
                     own = curves.at(coefficients[:, c], means).probabilities
                     own = own[cells[:, j] // len(sample.columns)] * (cells[:, [j]] >= 0)
                 else:
-                    own = chances[cells[:, j]] @ posterior.take(at, axis=0).T
+                    own = chances[cells[:, j]] @ joint / total
                 predicted[:, people[block.people][at]] = own / sharing[:, [j]]
 
 
