@@ -105,7 +105,7 @@ def _tables(group: Subgroup) -> Floats:
     cells = codes.sum(axis=0) * n_categories
     counts = [np.bincount(cells + x, minlength=joint[0].size) for x in codes]
     observed = np.reshape(counts, joint.shape)
-    expected = joint * observed[0].sum(axis=1)[:, None] / joint.sum(axis=2)[..., None].clip(1e-300)
+    expected = joint * observed.sum(2, keepdims=True) / joint.sum(2, keepdims=True).clip(1e-300)
     # A score that settles the response says nothing about the item.
     tables = np.array([observed, expected]) * (np.count_nonzero(joint, axis=2) > 1)[..., None]
     # Sum scores too low or too high to allow every response join the nearest that does.

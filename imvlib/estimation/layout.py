@@ -212,7 +212,9 @@ class Sample:
         lists = items_by_trait(data, model) * (2 if model.style else 1)
         loads = np.array([[data.items[each.item] in own for own in lists] for each in columns])
         sizes = np.array([len(each.categories) for each in columns])
-        ends = np.array([_ends(each, sizes.max()) for each in columns]) if model.style else None
+        ends: Floats | None = None
+        if model.style:
+            ends = np.vstack([_ends(each, int(sizes.max())) for each in columns])
         fixed = np.array([each.fixed is not None for each in columns])
         layout = Layout.of(model, sizes, loads, fixed=fixed, ends=ends, n_groups=len(rows))
         return cls(

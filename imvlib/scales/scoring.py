@@ -129,7 +129,7 @@ def loglik_of(group: Group, codes: Ints) -> float:
 
 def eap(group: Group, codes: Ints) -> tuple[Floats, Floats]:
     """The posterior mean and SD for responses (items, people): each (traits, people)."""
-    grid = Tabulated.of(group, (codes >= 0).sum(axis=0, dtype=np.int32).max())
+    grid = Tabulated.of(group, int((codes >= 0).sum(axis=0, dtype=np.int32).max()))
     moments = grid.means(codes, np.concatenate([grid.theta, grid.theta**2]))
     mean, square = moments.reshape(2, len(grid.theta), -1)
     return mean, np.sqrt(np.maximum(square - mean**2, 0))
