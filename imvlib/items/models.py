@@ -64,7 +64,7 @@ class Keying(NamedTuple):
 
     @property
     def scored(self) -> tuple[str, ...]:
-        """The categories on offer: the answers, or with a right one, "0" and "1"."""
+        """The categories on offer, which are the answers, or with a right one, "0" and "1"."""
         return self.answers if self.right is None else ("0", "1")
 
 
@@ -140,7 +140,7 @@ class Item:
 
     @cached_property
     def coefficients(self) -> Floats:
-        """A row for each logit: its slope on each trait, and then its intercept."""
+        """A row for each logit, with its slope on each trait, and then its intercept."""
         columns: list[Any] = list(self.logits)
         if self.loading:
             trait, a2, scores = self.loading

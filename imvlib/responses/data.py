@@ -110,7 +110,7 @@ class Responses(Tabular):
 
     @cached_property
     def counts(self) -> np.ndarray:
-        """Items × the longest item's categories: how many people gave each response."""
+        """How many people gave each response, as items × the longest item's categories."""
         slots = self._sizes().max() + 1
         counts = [np.bincount(column + 1, minlength=slots)[1:] for column in self.codes.T]
         return read_only(np.array(counts))

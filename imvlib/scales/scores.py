@@ -38,7 +38,7 @@ class Abilities(Tabular):
 
     @property
     def t(self) -> Floats:
-        """T-scores: 50 + 10θ."""
+        """The T-scores, 50 + 10θ."""
         return 50 + 10 * self.mean
 
     def table(self) -> Table:
@@ -77,7 +77,7 @@ class SumScores(Charted):
 
     @property
     def t(self) -> Floats:
-        """T-scores: 50 + 10θ."""
+        """The T-scores, 50 + 10θ."""
         return 50 + 10 * self.mean
 
     def table(self) -> Table:

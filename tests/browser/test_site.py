@@ -170,6 +170,12 @@ def test_nothing_floats_over_the_page_on_scrolling_back(page, site_url):
     assert page.evaluate(covered) == []
 
 
+def test_no_property_has_half_its_description_taken_for_a_type(site):
+    # Sphinx reads whatever comes before a colon in a property's first line as its type.
+    page = parsed(site / "book" / "api.html")
+    assert page.select("dl.property") and not page.select("dl.property .field-list")
+
+
 def test_the_api_page_shows_nothing_private(site):
     signatures = parsed(site / "book" / "api.html").select("dt.sig")
     private = re.compile(r"[(,] ?\**_\w|<factory>")
