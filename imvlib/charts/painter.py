@@ -103,7 +103,8 @@ def small_png(picture: Image.Image) -> str:
 
 def panel_html(chart: Drawing, width: int, alt: str) -> str:
     """A chart as an image element."""
-    return _image_html(chart_picture(chart, width), alt)
+    picture = chart_picture(chart, width)
+    return _image_html(picture, small_png(picture), alt)
 
 
 def panels_html(
@@ -124,7 +125,8 @@ def display_figure(figure: Figure, caption: str, alt: str) -> None:
     figure.savefig(out, format="png", dpi=SHARPNESS * PIXELS_PER_INCH, bbox_inches="tight")
     plt.close(figure)
     picture = Image.open(out).convert("RGB")
-    display_html(_image_html(picture, alt), caption, {"image/png": small_png(picture)})
+    png = small_png(picture)
+    display_html(_image_html(picture, png, alt), caption, {"image/png": png})
 
 
 def display_html(body: str, caption: str = "", fallback: dict[str, str] | None = None) -> None:
@@ -136,9 +138,9 @@ def display_html(body: str, caption: str = "", fallback: dict[str, str] | None =
     display({"text/plain": caption, "text/html": page, **(fallback or {})}, raw=True)
 
 
-def _image_html(picture: Image.Image, alt: str) -> str:
+def _image_html(picture: Image.Image, png: str, alt: str) -> str:
     size = f'width="{picture.width // SHARPNESS}" height="{picture.height // SHARPNESS}"'
-    source = f"data:image/png;base64,{small_png(picture)}"
+    source = f"data:image/png;base64,{png}"
     return f'<img {size} decoding="sync" alt="{escape(alt)}" src="{source}">'
 
 

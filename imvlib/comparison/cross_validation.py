@@ -97,8 +97,8 @@ def compare(
                     guides.get(kin[name], ()),
                     plug_in,
                 )
-                if list(kin.values()).count(kin[name]) > 1:
-                    guides.setdefault(kin[name], as_guides(fits))
+                if kin[name] not in guides and list(kin.values()).count(kin[name]) > 1:
+                    guides[kin[name]] = as_guides(fits)
                 problems += [
                     f"{name} had no maximum without fold {fold}: {'; '.join(fit.problems)}."
                     for fold, fit in zip(split.names, fits, strict=True)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from imvlib._checks import Flags, Floats, Ints
-from imvlib.estimation.model import Model, can_draw, items_by_trait
+from imvlib.estimation.model import Model, can_draw, fixed_items, items_by_trait
 from imvlib.items import Item, Keying, Loading, Nominal
 from imvlib.items.links import Cumulative, Link
 from imvlib.responses import ResponseError, Responses
@@ -189,14 +189,15 @@ class Sample:
     def of(cls, data: Responses, model: Model, pooled: bool = False) -> Sample:
         """With ``pooled``, a freed item keeps the categories that any group chose."""
         rows: Any = rows_by_group(data.group or []) if model.groups else {EVERYONE: slice(None)}
-        columns = []
+        columns, known = [], fixed_items(model)
         for j, name in enumerate(data.items):
             if name in model.free:
                 for g, (label, own) in enumerate(rows.items()):
-                    counts = np.bincount(data.codes[own, j] + 1, minlength=len(data.counts.T) + 1)
-                    counts = data.counts[j] if pooled else counts[1:]
+                    counts = data.counts[j]
+                    if not pooled:
+                        counts = np.bincount(data.codes[own, j] + 1, minlength=len(counts) + 1)[1:]
                     columns.append(_column(f"{name} ({label})", data, model, j, g, counts))
-            elif model.fixed and (item := model.fixed.items.get(name)):
+            elif item := known.get(name):
                 places = places_in(item, data, j)[0]
                 columns.append(Column(name, j, None, places, list(item.categories), item))
             else:

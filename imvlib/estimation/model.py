@@ -159,6 +159,12 @@ def items_by_trait(data: Responses, model: Model) -> list[Sequence[str]]:
     return list(model.traits.values()) if model.traits else [data.items]
 
 
+def fixed_items(model: Model) -> dict[str, Item]:
+    """The items that keep their parameters: the fixed scale's, but for any that are freed."""
+    items = model.fixed.items if model.fixed else {}
+    return {name: item for name, item in items.items() if name not in model.free}
+
+
 def require_fittable(data: Responses, model: Model) -> None:
     """Refuse responses that cannot identify this model."""
 
@@ -171,7 +177,7 @@ def require_fittable(data: Responses, model: Model) -> None:
         (name for name in dict.fromkeys([*model.free, *listed]) if name not in data.items),
         "The model names {0}, which the responses lack.",
     )
-    fixed = _fixed_items(data, model)
+    fixed = _require_fixed(data, model)
     chosen, is_fitted = (data.counts > 0).sum(axis=1), ~np.isin(data.items, fixed)
     refuse(
         compress(data.items, (chosen < 2) & is_fitted),
@@ -211,16 +217,17 @@ def require_fittable(data: Responses, model: Model) -> None:
         _require_groups(data, model)
 
 
-def _fixed_items(data: Responses, model: Model) -> list[str]:
-    """The items that keep their parameters, if the model can give them their curves."""
+def _require_fixed(data: Responses, model: Model) -> list[str]:
+    """The responses' `fixed_items`, if the model can give them their curves."""
     if model.fixed is None:
         return []
-    names = [name for name in data.items if name in model.fixed.items and name not in model.free]
+    fixed = fixed_items(model)
+    names = [name for name in data.items if name in fixed]
     if not names:
         raise ResponseError(
             "None of the fixed items, {}, sets the metric.", named(model.fixed.items)
         )
-    items, kind = [model.fixed.items[name] for name in names], model.kind
+    items, kind = [fixed[name] for name in names], model.kind
     slopes, intercepts = zip(*(item.logits for item in items), strict=True)
     tied = {"step": [], "item": [item.logits[0][: item.n_categories - 1] for item in items]}
     equal = tied.get(kind.slope_per, [np.concatenate(slopes)])

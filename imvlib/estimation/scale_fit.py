@@ -14,7 +14,7 @@ from imvlib._checks import Floats, Progress, long_run, whole_number
 from imvlib.estimation.climb import ConvergenceWarning
 from imvlib.estimation.em import EM
 from imvlib.estimation.layout import Sample
-from imvlib.estimation.model import Model, require_fittable
+from imvlib.estimation.model import Model, fixed_items, require_fittable
 from imvlib.estimation.standard_errors import covariance_of, delta_method
 from imvlib.items import Nominal
 from imvlib.responses import ResponseError, Responses, as_responses
@@ -236,10 +236,10 @@ def notes_for(data: Responses, models: list[Model]) -> list[str]:
     keying = [note for part in parts for note in part.keying_notes]
     merged = [
         f"{note}, so the fixed items' log-likelihood cannot be set beside a free fit's."
-        for model in models
+        for fixed in map(fixed_items, models)
         for j, name in enumerate(data.items)
-        if model.fixed and name in model.fixed.items and name not in model.free
-        for note in places_in(model.fixed.items[name], data, j)[1].values()
+        if name in fixed
+        for note in places_in(fixed[name], data, j)[1].values()
     ]
     return list(dict.fromkeys([*data.coding_notes, *keying, *merged]))
 
@@ -248,7 +248,7 @@ def sample_for(data: Responses, model: Model, pooled: bool = False) -> Sample:
     """`Sample.of` responses that identify the model, and that it would not misrepresent."""
     require_fittable(data, model)
     if model.kind.slope_per == "scale":
-        fixed = set(model.fixed.items) - set(model.free) if model.fixed else set()
+        fixed = fixed_items(model)
         parts = [part for part in _by_trait(data, model) if not (part.item_rest > 0).all()]
         if falling := [name for part in parts for name in _falling(part) if name not in fixed]:
             raise ResponseError(
